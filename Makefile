@@ -1,0 +1,46 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := $(CURDIR)/.venv/bin
+READY := .venv/.ready
+BUILD := "$(BIN)/jupyter-book" build . --warningiserror --keep-going
+
+# Kernels and subprocesses must find the project's Python first.
+export PATH := $(BIN):$(PATH)
+
+.PHONY: book test page test-install lint lab serve clean
+
+book: $(READY)
+	$(BUILD)
+
+test: book
+	"$(BIN)/pytest"
+
+# Executes and tests one page, e.g. PAGE=start/explorer. The others are built without outputs.
+page: $(READY)
+	@ls book/$(PAGE).* >/dev/null 2>&1 || { echo "Name a page: make page PAGE=start/explorer"; exit 2; }
+	BOOK_PAGE=$(PAGE) $(BUILD) --quiet --path-output _build/pages/$(PAGE)
+	BOOK_PAGE=$(PAGE) "$(BIN)/pytest" -q tests/site/test_pages.py tests/test_notebooks.py
+
+test-install: $(READY)
+	"$(BIN)/pytest" -o addopts="" tests/install
+
+lint: $(READY)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+lab: $(READY)
+	"$(BIN)/jupyter" lab book/index.ipynb
+
+serve: book
+	"$(BIN)/python" -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html
+
+clean:
+	rm -rf _build
+
+# Importing the font manager builds its cache now; in a notebook, the notice would fail the build.
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --quiet -r requirements.txt
+	"$(BIN)/python" -c "import matplotlib.font_manager"
+	touch $@

@@ -1,0 +1,16 @@
+"""Bounds, divergences and certificates for the book *PAC-Bayes, Live*."""
+
+from pbutils import bounds
+from pbutils.certificate import Certificate
+from pbutils.divergences import binary_kl, categorical_kl, kl_inverse_lower, kl_inverse_upper
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Certificate",
+    "binary_kl",
+    "bounds",
+    "categorical_kl",
+    "kl_inverse_lower",
+    "kl_inverse_upper",
+]

@@ -1,0 +1,62 @@
+"""What lets a formula be written once for floats, numpy, torch and live figures."""
+
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any
+"""A float, an array-like, a torch tensor, or a tracing value of a live figure."""
+
+EPS = 2.0**-52
+
+
+class Symbolic:
+    """A stand-in that records what numpy does to it. ``value`` is the number it stands for."""
+
+    value: Any
+
+
+def is_tensor(x: object) -> bool:
+    # Nobody can hold a tensor without having imported torch, so we never import it ourselves.
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(x, torch.Tensor)
+
+
+def namespace(*values: Array) -> Any:
+    """Return torch if any of the values is a tensor, and numpy otherwise."""
+    return sys.modules["torch"] if any(map(is_tensor, values)) else np
+
+
+def concrete(x: Array) -> np.ndarray:
+    """Return the plain numbers in ``x``, cut off from autograd and from tracing."""
+    if isinstance(x, Symbolic):
+        return np.asarray(x.value)
+    return x.detach().cpu().numpy() if is_tensor(x) else np.asarray(x)
+
+
+def like(numbers: Array, model: Array) -> Array:
+    """Return ``numbers`` as a tensor on the device of ``model`` if that is one, or unchanged."""
+    if not is_tensor(model) or is_tensor(numbers):
+        return numbers
+    return sys.modules["torch"].tensor(np.array(numbers, dtype=float), device=model.device)
+
+
+def detach(x: Array) -> Array:
+    return x.detach() if is_tensor(x) else x
+
+
+def round_up(x: Array) -> Array:
+    """Lift a non-negative result above the rounding errors of the few steps that made it."""
+    return x * (1 + 8 * EPS)
+
+
+def sqrt(x: Array) -> Array:
+    """Square root whose gradient at 0 is 0, since an infinite one turns into NaN downstream."""
+    xp = namespace(x)
+    return xp.where(x > 0, xp.sqrt(xp.where(x > 0, x, 1.0)), 0.0)
+
+
+def times(weight: Array, x: Array) -> Array:
+    """Product of a non-negative weight and ``x``, in which 0 times infinity is 0."""
+    return weight * namespace(weight, x).where(weight > 0, x, 0.0)

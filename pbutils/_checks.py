@@ -1,0 +1,140 @@
+"""Argument checks at the package's boundary. An argument's name decides its rule."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import NamedTuple, ParamSpec
+
+import numpy as np
+
+from pbutils._arrays import Array, Symbolic, concrete, is_tensor, like
+
+P = ParamSpec("P")
+
+
+class Rule(NamedTuple):
+    holds: Callable[[np.ndarray], np.ndarray]
+    demand: str
+    hint: str
+
+
+def unit(hint: str = "If this is a percentage, divide it by 100.") -> Rule:
+    return Rule(lambda x: (x >= 0) & (x <= 1), "lie in [0, 1]", hint)
+
+
+def at_least(low: float, hint: str) -> Rule:
+    return Rule(lambda x: (x >= low) & (x < np.inf), f"be finite and at least {low}", hint)
+
+
+def above(low: float, hint: str) -> Rule:
+    return Rule(lambda x: (x > low) & (x < np.inf), f"be finite and above {low}", hint)
+
+
+def non_negative(hint: str) -> Rule:
+    return Rule(lambda x: x >= 0, "be at least 0", hint)
+
+
+def whole(low: int, hint: str) -> Rule:
+    return Rule(
+        lambda x: (x >= low) & (x < np.inf) & (x == np.floor(x)),
+        f"be a whole number, at least {low}",
+        hint,
+    )
+
+
+RULES = {
+    "risk": unit(
+        "If this is a percentage, divide it by 100. "
+        "A loss with another range must be rescaled to [0, 1] first."
+    ),
+    "kl": non_negative(
+        "A divergence is never negative: check its sign and the order of posterior and prior, "
+        "or clamp a rounding error at 0."
+    ),
+    "m": at_least(1, "It is the number of examples, not a share of them."),
+    "delta": Rule(
+        lambda x: (x > 0) & (x < 1),
+        "lie strictly between 0 and 1",
+        "It is the probability of failure: for 95% confidence, pass 0.05.",
+    ),
+}
+
+
+def check(name: str, value: Array, rule: Rule | None = None) -> Array:
+    """Return ``value`` in double precision, or raise an error that names it."""
+    value = _as_double(name, value)
+    rule = rule or RULES[name]
+    numbers = concrete(value)
+    good = rule.holds(numbers)
+    if not good.all():
+        first = np.unravel_index(np.argmin(good), numbers.shape)
+        place = f" at index {', '.join(map(str, first))}" if first else ""
+        if np.isnan(numbers[first]):
+            raise ValueError(
+                f"{name} is NaN{place}. Look upstream for a missing value, "
+                "a mean over no rows or a diverged run."
+            )
+        raise ValueError(f"{name} must {rule.demand}, got {numbers[first]}{place}. {rule.hint}")
+    return value
+
+
+def _as_double(name: str, value: Array) -> Array:
+    if isinstance(value, Symbolic):
+        return value
+    if is_tensor(value):
+        return value.double()
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries. Fill them in or leave them out.")
+    numbers = np.asarray(value)
+    if numbers.dtype.kind in "biufO" and value is not None:
+        try:
+            return numbers.astype(float, copy=False)
+        except (TypeError, ValueError):
+            pass
+    raise TypeError(f"{name} must be a real number or an array of them, got {value!r:.60}.")
+
+
+def checked(**own: Rule) -> Callable[[Callable[P, Array]], Callable[P, Array]]:
+    """Check a formula's arguments and hand them over as doubles of one kind.
+
+    Arguments follow ``RULES`` unless ``own`` has a rule of their name. Those without a rule, and
+    optional ones left at None, pass through. A result without dimensions becomes a float.
+    """
+    rules = RULES | own
+
+    def decorate(formula: Callable[P, Array]) -> Callable[P, Array]:
+        signature = inspect.signature(formula)
+
+        @functools.wraps(formula)
+        def wrapper(*args: P.args, **kwargs: P.kwargs) -> Array:
+            try:
+                call = signature.bind(*args, **kwargs)
+            except TypeError as error:
+                raise TypeError(f"{formula.__name__}(): {error}") from None
+            call.apply_defaults()
+            numbers = {
+                name: check(name, value, rules[name])
+                for name, value in call.arguments.items()
+                if name in rules and not (value is signature.parameters[name].default is None)
+            }
+            _check_shapes(numbers)
+            tensor = next(filter(is_tensor, numbers.values()), None)
+            call.arguments.update({name: like(x, tensor) for name, x in numbers.items()})
+            # Formulas compute both branches of a `where`, and the unused one may overflow.
+            with np.errstate(all="ignore"):
+                result = formula(*call.args, **call.kwargs)
+            plain = isinstance(result, np.ndarray | np.generic)
+            return float(result) if plain and result.ndim == 0 else result
+
+        return wrapper
+
+    return decorate
+
+
+def _check_shapes(numbers: dict[str, Array]) -> None:
+    shapes = {name: tuple(x.shape) for name, x in numbers.items() if x.shape}
+    try:
+        np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = ", ".join(f"{name} has shape {shape}" for name, shape in shapes.items())
+        raise ValueError(f"The arguments do not broadcast together: {listed}.") from None

@@ -1,0 +1,44 @@
+"""Test-set bounds: one predictor, scored once on examples that played no part in choosing it."""
+
+import numpy as np
+
+from pbutils._arrays import EPS, Array, Symbolic, concrete, like
+from pbutils._checks import checked, whole
+
+
+@checked(
+    errors=whole(0, "Pass the number of mistakes, not their rate."),
+    m=whole(1, "It is the number of test examples."),
+)
+def clopper_pearson(errors: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the 0-1 risk of one predictor by inverting the binomial tail exactly.
+
+    .. math:: R \le \max\{p : \Pr[\mathrm{Bin}(m, p) \le k] \ge \delta\}
+
+    Parameters
+    ----------
+    errors
+        Number of mistakes, :math:`k`. Being a count, it has no gradient.
+    m
+        Number of test examples. A randomised predictor needs a fresh draw for each.
+    delta
+        Probability that the bound fails. The bound is one-sided.
+
+    Examples
+    --------
+    >>> round(clopper_pearson(errors=0, m=1000), 4)
+    0.003
+    """
+    from scipy.special import betainccinv  # a quarter of a second, which few callers need
+
+    if any(isinstance(x, Symbolic) for x in (errors, m, delta)):
+        raise TypeError("clopper_pearson cannot follow a slider. Use live.frames.")
+    k, n, level = np.broadcast_arrays(concrete(errors), concrete(m), concrete(delta))
+    if (k > n).any():
+        raise ValueError(
+            f"errors must not exceed m, got {k[k > n][0]:.0f} errors on {n[k > n][0]:.0f} "
+            "examples. Are the two swapped?"
+        )
+    # SciPy's inverse works on 1 - p for large m, so the margin needs an absolute part too.
+    quantile = betainccinv(k + 1, np.maximum(n - k, 1), level) * (1 + 1e-13) + 4 * EPS
+    return like(np.where(k < n, np.minimum(quantile, 1.0), 1.0), errors)
