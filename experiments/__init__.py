@@ -1,0 +1,1 @@
+"""Full-size runs and benchmarks. Not part of the installed package."""

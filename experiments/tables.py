@@ -1,0 +1,62 @@
+"""Write and read the small tables under ``results/``, each with a record of how it was made."""
+
+import io
+import json
+import os
+import platform
+import shlex
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+RESULTS = Path(__file__).parent / "results"
+
+
+def write(name: str, table: pd.DataFrame, folder: Path = RESULTS, **notes: Any) -> Path:
+    """Write ``name.csv``, and beside it ``name.json`` with command, versions and hardware."""
+    record = {"command": _command(), **notes, "hardware": hardware(), "versions": _versions()}
+    write_whole(folder / f"{name}.json", json.dumps(record, indent=2) + "\n")
+    text = io.StringIO()
+    table.to_csv(text, index=False, lineterminator="\n")
+    write_whole(folder / f"{name}.csv", text.getvalue())
+    return folder / f"{name}.csv"
+
+
+def read(name: str) -> pd.DataFrame:
+    return pd.read_csv(RESULTS / f"{name}.csv")
+
+
+def record(name: str) -> dict[str, Any]:
+    return json.loads((RESULTS / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replace a file in one step, so that an interruption leaves the old one or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
+    processor = names[0] if names else platform.processor()
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}"
+
+
+def _command() -> str:
+    spec = sys.modules["__main__"].__spec__
+    return shlex.join(["python", "-m", spec.name if spec else "?", *sys.argv[1:]])
+
+
+def _versions() -> dict[str, str]:
+    packages = ("numpy", "scipy", "scikit-learn", "torch")
+    return {"python": platform.python_version(), **{name: version(name) for name in packages}}

@@ -1,0 +1,93 @@
+"""Call an author's function on fresh panels: the part that both kinds of figure share."""
+
+import inspect
+import io
+import itertools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
+
+from pbutils.live import _svg
+from pbutils.live._controls import Control, Slider, Stops
+from pbutils.live._readouts import Readout, as_readouts
+from pbutils.live._style import WIDTH, new_panel, tidy
+from pbutils.live._trace import value_of
+
+Draw = Callable[..., Any]
+
+
+def count_panels(draw: Draw, controls: Mapping[str, Control]) -> int:
+    """Each leading parameter of ``draw`` that is not a control receives a panel."""
+    for name, control in controls.items():
+        if not isinstance(control, Slider | Stops):
+            raise TypeError(f"{name} must be a live.Slider, Box, Stops or Choice, got {control!r}.")
+    names = list(inspect.signature(draw).parameters)
+    panels = len(names) - len(controls)
+    if not controls or panels < 1 or set(names[panels:]) != set(controls):
+        raise TypeError(
+            f"{draw.__name__} must take one or more axes and then one or more controls "
+            f"({', '.join(controls)}), but it takes ({', '.join(names)})."
+        )
+    return panels
+
+
+def views(controls: Mapping[str, Control]) -> list[dict[str, Any]]:
+    """List every combination of stops and choices, in the order that figure.js counts them."""
+    options = {name: c.options for name, c in controls.items() if isinstance(c, Stops)}
+    return [dict(zip(options, row, strict=True)) for row in itertools.product(*options.values())]
+
+
+def call(
+    draw: Draw, count: int, values: Mapping[str, Any], kind: type[Axes] = Axes
+) -> tuple[list[Any], dict[str, Readout]]:
+    """Return the drawn panels and the read-outs."""
+    panels = [new_panel(kind) for _ in range(count)]
+    try:
+        with np.errstate(all="ignore"):
+            readouts = as_readouts(draw(*panels, **values))
+        for label, row in readouts.items():
+            if not isinstance(row.value, str) and np.isnan(value_of(row.value)):
+                raise ValueError(f"The read-out {label!r} is NaN.")
+    except Exception as error:
+        setting = ", ".join(f"{name}={value_of(x)}" for name, x in values.items())
+        error.add_note(f"While drawing {draw.__name__}({setting}).")
+        raise
+    return panels, readouts
+
+
+def legend_spec(panels: list[Axes]) -> list[dict[str, Any]]:
+    return [{"label": k, "look": _svg.look(artist)} for k, artist in _svg.legend(panels).items()]
+
+
+def picture(panels: list[Axes]) -> bytes:
+    """Return the panels side by side above their legend, as a PNG for print."""
+    for ax in panels:
+        tidy(ax)
+    images = [_raster(ax.figure) for ax in panels]
+    width, height = sum(image.width for image in images), images[0].height
+    key = None
+    if entries := _svg.legend(panels):
+        columns = 2 * len(panels)
+        strip = Figure(figsize=(WIDTH * len(panels), 0.1 + 0.22 * -(-len(entries) // columns)))
+        strip.legend(
+            entries.values(), entries, loc="center", ncols=columns, frameon=False, fontsize=9
+        )
+        key = _raster(strip)
+    sheet = Image.new("RGB", (width, height + (key.height if key else 0)), "white")
+    for i, image in enumerate(images):
+        sheet.paste(image, (i * image.width, 0))
+    if key:
+        sheet.paste(key, (0, height))
+    stored = io.BytesIO()
+    sheet.save(stored, "PNG", dpi=(150, 150))
+    return stored.getvalue()
+
+
+def _raster(figure: Any) -> Image.Image:
+    stored = io.BytesIO()
+    figure.savefig(stored, format="png", dpi=150, facecolor="white")
+    return Image.open(stored)

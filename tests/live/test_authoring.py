@@ -1,0 +1,132 @@
+"""What an author meets in Python."""
+
+import base64
+import io
+import math
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.special import ndtr
+
+from pbutils import bounds, live
+
+X = np.linspace(0, 1, 5)
+
+
+def figure_of(curve, **limits):
+    @live.formula("A curve.", a=live.Slider("a", 0, 1, 0.5))
+    def figure(ax, a):
+        ax.plot(X, curve(a) + 0 * X, label="curve")
+        ax.set(**limits or {"xlim": (0, 1), "ylim": (0, 1)})
+
+    return figure
+
+
+def test_one_output_has_three_forms():
+    data, _ = figure_of(lambda a: a * X)._repr_mimebundle_()
+    assert "application/vnd.jupyter.widget-view+json" in data
+    assert 'class="pb-live' in data["text/html"]
+    picture = Image.open(io.BytesIO(base64.b64decode(data["image/png"])))
+    assert (0x1F, 0x7F, 0xC4) in {colour for _, colour in picture.getcolors(10**6)}
+
+
+def test_python_reads_sets_and_follows_the_values():
+    @live.formula(
+        "A level.", a=live.Slider("a", 0, 1, 0.5), n=live.Slider("n", 1, 9, 2, whole=True)
+    )
+    def figure(ax, a, n):
+        return {"product": a * n}
+
+    seen = []
+    figure.observe(lambda change: seen.append(change["new"]), "values")
+    figure.values = {"n": 3}
+    assert seen == [figure.values] == [{"a": 0.5, "n": 3}]
+    for bad, message in (
+        ({"a": 2}, "between 0 and 1"),
+        ({"n": 2.5}, "whole"),
+        ({"b": 1}, "no control"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            figure.values = bad
+    assert figure.values == {"a": 0.5, "n": 3}
+
+
+def in_place(a):
+    a += 1
+
+
+@pytest.mark.parametrize(
+    ("curve", "advice"),
+    [
+        (lambda a: 1 if a > 0.5 else 0, "np.where"),
+        (lambda a: max(a, 0.1), "np.maximum"),
+        (lambda a: math.sqrt(a), "numpy rather than math"),
+        (lambda a: f"{a:.2f}", "returning"),
+        (lambda a: ndtr(a), "`ndtr`.*live.frames"),
+        (lambda a: np.sort(a * X), "`np.sort`.*live.frames"),
+        (lambda a: a * np.eye(5), "Loop over its rows"),
+        (lambda a: bounds.clopper_pearson(0, 10, a), "live.frames"),
+        (lambda a: bounds.seeger(0, 0, 2 * a, exact_xi=True), "cannot follow a slider"),
+        (in_place, "x = x \\+ y"),
+    ],
+)
+def test_what_cannot_be_traced_says_what_to_write(curve, advice):
+    with pytest.raises(TypeError, match=advice):
+        figure_of(curve)
+
+
+def test_moving_marks_need_fixed_axes():
+    with pytest.raises(ValueError, match="fixed axes"):
+        figure_of(lambda a: a * X, xlim=(0, 1))
+
+
+def test_known_fault_2_a_fault_at_a_sliders_minimum_raises():
+    with pytest.raises(ValueError, match="m must") as caught:
+        figure_of(lambda a: bounds.seeger(0.1, 5, 100 * a))
+    assert caught.value.__notes__ == ["While drawing figure(a=0.0)."]
+
+    with pytest.raises(ZeroDivisionError):
+
+        @live.frames("A level.", n=live.Stops("n", [0, 1, 2], 1))
+        def figure(ax, n):
+            ax.axhline(1 / n)
+
+    with pytest.raises(ValueError, match="'ratio' is NaN"):
+
+        @live.formula("A ratio.", a=live.Slider("a", 0, 1, 0.5))
+        def ratio(ax, a):
+            return {"ratio": a / a}
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: live.Slider("a", 1, 0, 0.5), "low below high"),
+        (lambda: live.Slider("a", 0, 1, 2), "between 0 and 1"),
+        (lambda: live.Slider("a", -1, 1, 0, log=True), "below 0"),
+        (lambda: live.Stops("a", [1, 1]), "all different"),
+        (lambda: live.Stops("a", [1, np.inf]), "finite number"),
+        (lambda: live.Stops("a", [1, 2], 3), "one of"),
+        (lambda: live.frames("x", a=live.Slider("a", 0, 1, 0))(lambda ax, a: None), "live.Stops"),
+        (lambda: live.frames("x", a=live.Stops("a", range(999)))(lambda ax, a: None), "999 frames"),
+        (lambda: live.frames("x", a=live.Stops("a", [1, 2]))(lambda ax, b: None), "must take"),
+        (lambda: live.frames("x", a=live.Stops("a", [1, 2]))(lambda ax, a: ax.plot(a)), "a dict"),
+        (lambda: live.style("Seger"), "Choose from"),
+    ],
+)
+def test_mistakes_are_named(make, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        make()
+
+
+def test_frames_store_what_they_share_once():
+    def size(stops):
+        @live.frames("A line over noise.", k=live.Stops("k", range(stops)))
+        def figure(ax, k):
+            ax.imshow(np.random.default_rng(0).random((30, 30)))
+            ax.axhline(k)
+
+        return len(figure._repr_html_())
+
+    assert size(12) - size(2) < 10 * 3000
