@@ -1,0 +1,75 @@
+"""The book's own Sphinx extension: small repairs to what jupyter-book does by default."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+
+def execute_one_page(app: Sphinx, config: Any) -> None:
+    """For `make page`: run only the notebook that BOOK_PAGE names."""
+    if page := os.environ.get("BOOK_PAGE"):
+        book = Path(app.srcdir, "book")
+        others = set(book.rglob("*.ipynb")) - {book / f"{page}.ipynb"}
+        config.nb_execution_excludepatterns = sorted(p.relative_to(book).as_posix() for p in others)
+
+
+def depend_on_code(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Run a notebook again when the code or the results that it may read have changed."""
+    if not str(app.env.doc2path(docname)).endswith(".ipynb"):
+        return
+    if os.environ.get("BOOK_PAGE", docname.removeprefix("book/")) != docname.removeprefix("book/"):
+        return
+    for folder in ("pbutils", "experiments/methods", "experiments/results"):
+        for path in Path(app.srcdir, folder).rglob("*"):
+            if path.suffix in (".py", ".js", ".css", ".csv"):
+                app.env.note_dependency(str(path))
+
+
+def name_folded_cells(app: Sphinx, doctree: nodes.document) -> None:
+    for cell in doctree.findall(nodes.container):
+        if "prompt_show" in cell:
+            what = "the solution" if "tag_solution" in cell["classes"] else "the plotting code"
+            cell["prompt_show"], cell["prompt_hide"] = f"Show {what}", f"Hide {what}"
+
+
+def keep_punctuation_with_formulas(app: Sphinx, doctree: nodes.document) -> None:
+    """A browser may break the line after a formula, and strand its comma."""
+    for formula in doctree.findall(nodes.math):
+        after = formula.next_node(descend=False, siblings=True)
+        if isinstance(after, nodes.Text) and after[:1] in (",", ".", ";", ":"):
+            formula.replace(formula[0], nodes.Text(rf"{formula.astext()}\text{{{after[0]}}}"))
+            after.parent.replace(after, nodes.Text(after[1:]))
+
+
+def number_exercises_by_page(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Count from 1 on each page, as JupyterLab does."""
+    for kinds in env.toc_fignumbers.values():
+        kinds["exercise"] = {key: (i,) for i, key in enumerate(kinds.get("exercise", {}), 1)}
+    return []
+
+
+def drop_unused_scripts(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    """Remove the saved widget state, which doubles a page's size, and the thebe loader."""
+
+    def unused(script: Any) -> bool:
+        described = f"{script.filename} {script.attributes}"
+        return "thebe" in described or "widget-state" in described
+
+    scripts = context.get("script_files", [])
+    scripts[:] = [script for script in scripts if not unused(script)]
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.connect("config-inited", execute_one_page)
+    app.connect("source-read", depend_on_code)
+    app.connect("doctree-read", name_folded_cells)
+    app.connect("doctree-read", keep_punctuation_with_formulas)
+    app.connect("env-get-updated", number_exercises_by_page, priority=900)
+    app.connect("html-page-context", drop_unused_scripts, priority=900)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

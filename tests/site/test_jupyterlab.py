@@ -1,0 +1,91 @@
+"""The explorer in a real JupyterLab, with a real kernel."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import PICTURE, ROOT
+
+PATIENCE = 120_000
+
+
+@pytest.fixture
+def lab(tmp_path):
+    notebook = nbformat.read(ROOT / "book" / "start" / "explorer.ipynb", as_version=4)
+    report = "print('Python sees', explorer.values['m'])\nexplorer.values = {'kl': 50}"
+    notebook.cells.append(nbformat.v4.new_code_cell(report))
+    nbformat.write(notebook, tmp_path / "explorer.ipynb")
+    settings = tmp_path / "settings" / "@jupyterlab" / "notebook-extension"
+    settings.mkdir(parents=True)
+    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+
+    token = secrets.token_hex()
+    options = [
+        "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser",
+        "--LabApp.news_url=None", "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]  # fmt: skip
+    private = {
+        "JUPYTER_TOKEN": token,
+        "JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime"),
+        "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
+        "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "workspaces"),
+    }
+    with (tmp_path / "log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options],
+            cwd=tmp_path, env=os.environ | private, stdout=log, stderr=log,
+        )  # fmt: skip
+    try:
+        deadline = time.monotonic() + PATIENCE / 1000
+        while "is running at" not in (said := (tmp_path / "log").read_text()):
+            assert server.poll() is None and time.monotonic() < deadline, said
+            time.sleep(0.2)
+        info = json.loads(next((tmp_path / "runtime").glob("jpserver-*.json")).read_text())
+        yield f"http://127.0.0.1:{info['port']}/lab/tree/explorer.ipynb?token={token}"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def command(page, name):
+    page.evaluate("(name) => void jupyterapp.commands.execute(name)", name)
+
+
+def test_explorer_in_jupyterlab(page, lab):
+    page.goto(lab)
+    page.get_by_text("| Idle").wait_for(timeout=PATIENCE)
+    command(page, "notebook:run-all-cells")
+    page.get_by_text("Python sees 1000").wait_for(timeout=PATIENCE)
+    expect(page.locator(".pb-live")).to_have_count(2, timeout=PATIENCE)
+    explorer, other = page.locator(".pb-live").all()
+    expect(explorer.get_by_role("spinbutton", name="KL")).to_have_value("50")
+
+    # Known faults 3 and 4: ten moves leave one current plot, and the other figure as it was.
+    untouched, pictures = other.evaluate(PICTURE), set()
+    outputs = page.locator(".jp-OutputArea-child").count()
+    for _ in range(10):
+        explorer.get_by_role("slider", name="examples m").press("ArrowRight")
+        pictures.add(explorer.evaluate(PICTURE))
+    assert len(pictures) == 10
+    assert explorer.locator(".pb-panel").count() == 1
+    assert page.locator(".jp-OutputArea-child").count() == outputs
+    assert other.evaluate(PICTURE) == untouched
+    other.get_by_role("slider").first.press("End")
+    assert other.evaluate(PICTURE) != untouched
+
+    # Digits are notebook shortcuts, so type them key by key.
+    box = explorer.get_by_role("spinbutton", name="examples")
+    box.clear()
+    box.press_sequentially("12345")
+    page.locator(".jp-CodeCell .cm-content").last.click()
+    command(page, "notebook:run-cell")
+    expect(page.get_by_text("Python sees 12345")).to_be_visible(timeout=PATIENCE)
+    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0

@@ -1,0 +1,35 @@
+"""The form in which notebooks are stored. nbval runs them."""
+
+import re
+
+import nbformat
+import pytest
+
+from tests.helpers import ROOT, book_files, page_name
+
+NOTEBOOKS = book_files(".ipynb")
+
+
+def is_lesson(path):
+    return re.match(r"# \d", nbformat.read(path, as_version=4).cells[0].source)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=page_name)
+def test_notebook_is_clean_and_listed(path):
+    notebook = nbformat.read(path, as_version=4)
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+    assert "widgets" not in notebook.metadata
+    assert f"book/{page_name(path)}\n" in (ROOT / "_toc.yml").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("path", list(filter(is_lesson, NOTEBOOKS)), ids=page_name)
+def test_lesson_has_figures_and_solved_exercises(path):
+    cells = nbformat.read(path, as_version=4).cells
+    text = "\n".join(cell.source for cell in cells)
+    assert len(re.findall(r"@live\.(?:formula|frames)\(", text)) >= 2
+    tags = [cell.metadata.get("tags", []) for cell in cells]
+    exercises = [i for i, cell in enumerate(cells) if "{exercise}" in cell.source]
+    assert len(exercises) >= 5
+    for i in exercises:
+        assert "solution" in tags[i + 1]
+        assert cells[i + 1].cell_type == "markdown" or "check" in tags[i + 2]
