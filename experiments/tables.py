@@ -6,6 +6,7 @@ import os
 import platform
 import shlex
 import sys
+from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,17 @@ def write(name: str, table: pd.DataFrame, folder: Path = RESULTS, **notes: Any) 
     record = {"command": _command(), **notes, "hardware": hardware(), "versions": _versions()}
     write_whole(folder / f"{name}.json", json.dumps(record, indent=2) + "\n")
     text = io.StringIO()
-    table.to_csv(text, index=False, lineterminator="\n")
+    table.apply(_shorten).to_csv(text, index=False, lineterminator="\n")
     write_whole(folder / f"{name}.csv", text.getvalue())
     return folder / f"{name}.csv"
+
+
+def _shorten(column: pd.Series) -> pd.Series:
+    """Keep six significant digits. A column whose name has "bound" in it is rounded up."""
+    if column.dtype.kind != "f":
+        return column
+    digits = Context(6, ROUND_CEILING if "bound" in str(column.name) else ROUND_HALF_EVEN)
+    return column.map(lambda x: float(digits.create_decimal(repr(x))))
 
 
 def read(name: str) -> pd.DataFrame:

@@ -2,7 +2,17 @@
 
 from pbutils import bounds
 from pbutils.certificate import Certificate
-from pbutils.divergences import binary_kl, categorical_kl, kl_inverse_lower, kl_inverse_upper
+from pbutils.divergences import (
+    binary_kl,
+    categorical_kl,
+    categorical_renyi,
+    dirichlet_kl,
+    dirichlet_renyi,
+    gaussian_kl,
+    gaussian_renyi,
+    kl_inverse_lower,
+    kl_inverse_upper,
+)
 
 __version__ = "0.1.0"
 
@@ -11,6 +21,11 @@ __all__ = [
     "binary_kl",
     "bounds",
     "categorical_kl",
+    "categorical_renyi",
+    "dirichlet_kl",
+    "dirichlet_renyi",
+    "gaussian_kl",
+    "gaussian_renyi",
     "kl_inverse_lower",
     "kl_inverse_upper",
 ]

@@ -1,6 +1,7 @@
 """What lets a formula be written once for floats, numpy, torch and live figures."""
 
 import sys
+from importlib import import_module
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -55,6 +56,14 @@ def sqrt(x: Array) -> Array:
     """Square root whose gradient at 0 is 0, since an infinite one turns into NaN downstream."""
     xp = namespace(x)
     return xp.where(x > 0, xp.sqrt(xp.where(x > 0, x, 1.0)), 0.0)
+
+
+def log_gamma(x: Array) -> Array:
+    return x.lgamma() if is_tensor(x) else import_module("scipy.special").gammaln(x)
+
+
+def digamma(x: Array) -> Array:
+    return x.digamma() if is_tensor(x) else import_module("scipy.special").digamma(x)
 
 
 def times(weight: Array, x: Array) -> Array:

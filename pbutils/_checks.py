@@ -42,6 +42,8 @@ def whole(low: int, hint: str) -> Rule:
     )
 
 
+FINITE = Rule(np.isfinite, "be finite", "Look upstream for an overflow or a diverged run.")
+
 RULES = {
     "risk": unit(
         "If this is a percentage, divide it by 100. "

@@ -2,13 +2,15 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from decimal import ROUND_CEILING, Context, Decimal
+from functools import partial
 from html import escape
 from typing import Any
 
-from pbutils._checks import RULES, Rule, check, non_negative, whole
+from pbutils import bounds
+from pbutils._checks import FINITE, RULES, Rule, check, non_negative, whole
 
 __all__ = ["Certificate"]
 
@@ -35,6 +37,14 @@ class Certificate:
         In words: what is covered, by which result, and what that result takes for granted.
     delta_shares
         What each part of ``delta`` pays for. By default all of it goes to the theorem.
+    statistics
+        Other numbers that went into the bound, by name.
+    divergence
+        What ``kl`` holds, where a theorem has another quantity in the KL's place.
+    estimate
+        True if a condition of the theorem is only approximated, so that nothing is proved.
+    formula
+        The bound as a function of ``(kl, m)``, with all else as it was.
 
     Examples
     --------
@@ -69,6 +79,10 @@ class Certificate:
         "the prior does not depend on these examples",
     )
     delta_shares: Mapping[str, float] = field(default_factory=dict, hash=False)
+    statistics: Mapping[str, float] = field(default_factory=dict, hash=False)
+    divergence: str = "KL"
+    estimate: bool = False
+    formula: Callable[[float, float], float] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         delta = _number("delta", self.delta, RULES["delta"])
@@ -90,9 +104,37 @@ class Certificate:
             "delta": delta,
             "assumptions": (assumptions,) if isinstance(assumptions, str) else tuple(assumptions),
             "delta_shares": shares,
+            "statistics": {name: _number(name, x, FINITE) for name, x in self.statistics.items()},
         }
         for name, value in cleaned.items():
             object.__setattr__(self, name, value)
+
+    @classmethod
+    def for_gibbs_draw(
+        cls, risk: float, energy_gap: float, m: int, delta: float = 0.05, *, exact: bool
+    ) -> "Certificate":
+        """Wrap :func:`bounds.complexity_measure`, whose arguments these are.
+
+        Pass ``exact=False`` if the hypothesis came from a Markov chain or an optimiser. The result
+        is then marked as an estimate.
+        """
+        formula = partial(bounds.complexity_measure, risk, delta=delta)
+        return cls(
+            formula(energy_gap, m),
+            empirical_risk=risk,
+            kl=max(energy_gap, 0),
+            m=m,
+            delta=delta,
+            predictor="one hypothesis, drawn once from the Gibbs law",
+            theorem="the bound with a complexity measure",
+            assumptions=(
+                *cls.assumptions,
+                "the draw is exact" + ("" if exact else ", which this sampler does not ensure"),
+            ),
+            divergence="energy gap",
+            estimate=not exact,
+            formula=formula,
+        )
 
     @property
     def vacuous(self) -> bool:
@@ -103,7 +145,7 @@ class Certificate:
         lines = [self._headline()]
         for name, entries in self._rows().items():
             wrapped = [line for entry in entries for line in textwrap.wrap(entry, 70)]
-            lines += [f"  {'' if i else name:<16}{line}" for i, line in enumerate(wrapped)]
+            lines += [f"  {'' if i else name:<15} {line}" for i, line in enumerate(wrapped)]
         return "\n".join(lines)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
@@ -112,11 +154,11 @@ class Certificate:
     def _repr_html_(self) -> str:
         cell = 'style="text-align:left;vertical-align:top;padding:.15em 1em .15em 0"'
         rows = "".join(
-            f'<tr><th scope="row" {cell}>{name}</th>'
+            f'<tr><th scope="row" {cell}>{escape(name)}</th>'
             f"<td {cell}>{'<br>'.join(map(escape, entries))}</td></tr>"
             for name, entries in self._rows().items()
         )
-        colour = "#d55e00" if self.vacuous else "#009e73"
+        colour = "#d55e00" if self.vacuous or self.estimate else "#009e73"
         # The two classes keep MathJax away from dollar signs in the user's text.
         return (
             '<div class="pb-certificate tex2jax_ignore mathjax_ignore" '
@@ -125,6 +167,8 @@ class Certificate:
         )
 
     def _headline(self) -> str:
+        if self.estimate:
+            return f"Estimate, not a certificate: the formula gives {float(_ceiling(self.bound)):g}"
         confidence = (100 - 100 * _ceiling(self.delta)).normalize()
         chance = f"{confidence:f}%" if self.delta >= 1e-6 else f"1 - {_ceiling(self.delta):g}"
         claim = f"risk at most {float(_ceiling(self.bound)):g}, with probability at least {chance}"
@@ -135,7 +179,8 @@ class Certificate:
             "predictor": [self.predictor],
             "theorem": [self.theorem],
             "empirical risk": [f"{self.empirical_risk:.4g}"],
-            "KL": [f"{self.kl:,.6g} nats" if self.kl >= 1e4 else f"{self.kl:.4g} nats"],
+            **{name: [f"{x:.4g}"] for name, x in self.statistics.items()},
+            self.divergence: [f"{self.kl:,.6g} nats" if self.kl >= 1e4 else f"{self.kl:.4g} nats"],
             "examples": [f"{self.m:,}"],
             "delta": [f"{share:.4g} for {purpose}" for purpose, share in self.delta_shares.items()],
             "assumes": self.assumptions,

@@ -81,7 +81,7 @@ def best_of(
     >>> print(best_of(lambda risk: bounds.seeger(risk, np.log(1000), 100), m=100, hypotheses=1000))
     fails with probability 0.0025 (exact)
     >>> print(best_of(lambda risk: bounds.seeger(risk, 0, 100), m=100, hypotheses=1000))
-    fails with probability 0.916 (exact)
+    fails with probability 0.918 (exact)
     """
     m, hypotheses = _count("m", m), _count("hypotheses", hypotheses)
     values = _checked_bounds(bound(np.arange(m + 1) / m), (m + 1,))

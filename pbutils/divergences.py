@@ -7,14 +7,33 @@ has mass that the prior lacks, and is never NaN or negative.
 
 import numpy as np
 
-from pbutils._arrays import Array, concrete, namespace
-from pbutils._checks import checked, non_negative, unit
+from pbutils._arrays import Array, concrete, digamma, log_gamma, namespace
+from pbutils._checks import FINITE, Rule, above, checked, non_negative, unit
 from pbutils._kl_root import kl_root
 
-__all__ = ["binary_kl", "categorical_kl", "kl_inverse_lower", "kl_inverse_upper"]
+__all__ = [
+    "binary_kl",
+    "categorical_kl",
+    "categorical_renyi",
+    "dirichlet_kl",
+    "dirichlet_renyi",
+    "gaussian_kl",
+    "gaussian_renyi",
+    "kl_inverse_lower",
+    "kl_inverse_upper",
+]
 
 _BUDGET = non_negative("It bounds a divergence. Raise a negative budget to 0.")
 _WEIGHTS = unit("Pass probabilities, not counts or logits.")
+_STD = Rule(
+    lambda x: (x >= 0) & (x < np.inf),
+    "be finite and at least 0",
+    "It is a standard deviation, not its logarithm.",
+)
+_GAUSSIANS = {"mean": FINITE, "std": _STD, "prior_mean": FINITE, "prior_std": _STD}
+_CONCENTRATION = above(0, "Pass the Dirichlet parameters, not their logarithms.")
+_ORDER = Rule(lambda x: x > 1, "be above 1", "Order 1 is the KL divergence.")
+_FINITE_ORDER = above(1, _ORDER.hint)
 
 
 @checked(q=unit(), p=unit())
@@ -86,6 +105,165 @@ def categorical_kl(posterior: Array, prior: Array) -> Array:
     return namespace(total).clip(total, 0.0, None)
 
 
+@checked(posterior=_WEIGHTS, prior=_WEIGHTS, order=_ORDER)
+def categorical_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
+    r"""Return the Rényi divergence of one ``order`` above 1, which may be infinite.
+
+    .. math:: D_\alpha(\rho \| \pi) = \frac{1}{\alpha - 1}
+        \ln \sum_h \rho(h) \Big(\frac{\rho(h)}{\pi(h)}\Big)^{\alpha - 1}
+
+    Examples
+    --------
+    >>> round(categorical_renyi([0.2, 0.3, 0.5], [1 / 3, 1 / 3, 1 / 3], order=2), 4)
+    0.131
+    """
+    _one_number("order", order)
+    xp = namespace(posterior)
+    posterior, prior = _distributions(posterior, prior)
+    regular = (posterior > 0) & (prior > 0)
+    log_ratio = xp.log(xp.where(regular, posterior, 1.0)) - xp.log(xp.where(regular, prior, 1.0))
+    # Some ratio is at least 1, so the zeros that stand in for absent terms do not raise the top.
+    top = np.max(log_ratio, -1, keepdims=True) if xp is np else log_ratio.amax(-1, keepdim=True)
+    power = xp.clip(order - 1, None, 1e300)
+    exponents = power * xp.clip(log_ratio - top, None, 0.0)
+    # The sum lies in (0, 1]. Near 1, as for orders near 1, only its distance from 1 is exact.
+    total, shortfall = ((posterior * f(exponents)).sum(-1) for f in (xp.exp, xp.expm1))
+    log_total = xp.where(total > 0.5, xp.log1p(xp.clip(shortfall, -0.75, None)), xp.log(total))
+    outside = xp.where(prior > 0, 0.0, posterior).sum(-1) > 0
+    return xp.where(outside, np.inf, xp.clip(top.sum(-1) + log_total / power, 0.0, None))
+
+
+@checked(**_GAUSSIANS)
+def gaussian_kl(mean: Array, std: Array, prior_mean: Array, prior_std: Array) -> Array:
+    r"""Return the KL divergence between Gaussians with independent coordinates.
+
+    .. math:: \mathrm{KL} = \frac12 \sum_j \Big(\frac{(\mu_j - \mu_{0j})^2 + \sigma_j^2}
+        {\sigma_{0j}^2} - 1 - \ln\frac{\sigma_j^2}{\sigma_{0j}^2}\Big)
+
+    The arguments are broadcast, and the sum runs over the last axis. Flatten a matrix of weights
+    first. A deviation of 0 is a point mass.
+
+    Examples
+    --------
+    >>> round(gaussian_kl(mean=0, std=0.1, prior_mean=0, prior_std=1), 4)
+    1.8076
+    """
+    xp = namespace(mean)
+    shift, log_ratio = _standardised(mean, std, prior_mean, prior_std)
+    terms = (shift**2 + xp.expm1(log_ratio) - log_ratio) / 2
+    return _sum_over_coordinates(terms, mean, std, prior_mean, prior_std)
+
+
+@checked(**_GAUSSIANS, order=_FINITE_ORDER)
+def gaussian_renyi(
+    mean: Array, std: Array, prior_mean: Array, prior_std: Array, *, order: Array
+) -> Array:
+    r"""Return the Rényi divergence between the Gaussians of :func:`gaussian_kl`.
+
+    With :math:`v_j = \alpha \sigma_{0j}^2 + (1 - \alpha) \sigma_j^2`,
+
+    .. math:: D_\alpha = \sum_j \Big(\frac{\alpha (\mu_j - \mu_{0j})^2}{2 v_j}
+        + \ln\frac{\sigma_{0j}}{\sigma_j} - \frac{\ln(v_j / \sigma_{0j}^2)}{2 (\alpha - 1)}\Big)
+
+    It is infinite unless every :math:`v_j` is positive.
+
+    Examples
+    --------
+    >>> gaussian_renyi(3, 1, 0, 1, order=2), gaussian_renyi(0, 1.5, 0, 1, order=2)
+    (9.0, inf)
+    """
+    _one_number("order", order)
+    xp = namespace(mean)
+    shift, log_ratio = _standardised(mean, std, prior_mean, prior_std)
+    excess = (1 - order) * xp.expm1(log_ratio)  # v / prior variance - 1
+    safe = xp.where(excess > -1, excess, 0.0)
+    terms = (order * shift**2 / (1 + safe) - log_ratio - xp.log1p(safe) / (order - 1)) / 2
+    terms = xp.where(excess > -1, terms, np.inf)
+    return _sum_over_coordinates(terms, mean, std, prior_mean, prior_std)
+
+
+@checked(posterior=_CONCENTRATION, prior=_CONCENTRATION)
+def dirichlet_kl(posterior: Array, prior: Array) -> Array:
+    r"""Return the KL divergence between Dirichlet laws, with parameters along the last axis.
+
+    With :math:`Z` the multivariate beta function and :math:`\psi` the digamma function,
+
+    .. math:: \mathrm{KL} = \ln\frac{Z(b)}{Z(a)}
+        + \sum_j (a_j - b_j) \big(\psi(a_j) - \psi(\textstyle\sum_k a_k)\big)
+
+    Examples
+    --------
+    >>> round(dirichlet_kl([2, 3, 5], [1, 1, 1]), 4)
+    0.768
+    """
+    _same_last_axis(posterior, prior)
+    mean_log = digamma(posterior) - digamma(posterior.sum(-1, keepdims=True))
+    total = _log_beta(prior) - _log_beta(posterior) + ((posterior - prior) * mean_log).sum(-1)
+    return _above_rounding(total, posterior, prior)
+
+
+@checked(posterior=_CONCENTRATION, prior=_CONCENTRATION, order=_FINITE_ORDER)
+def dirichlet_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
+    r"""Return the Rényi divergence between the Dirichlet laws of :func:`dirichlet_kl`.
+
+    .. math:: D_\alpha = \ln\frac{Z(b)}{Z(a)}
+        + \frac{1}{\alpha - 1} \ln\frac{Z(\alpha a + (1 - \alpha) b)}{Z(a)}
+
+    It is infinite unless every :math:`\alpha a_j + (1 - \alpha) b_j` is positive.
+
+    Examples
+    --------
+    >>> round(dirichlet_renyi([2, 3, 5], [1, 1, 1], order=2), 4)
+    0.972
+    >>> dirichlet_renyi([0.4, 3, 5], [1, 1, 1], order=2)
+    inf
+    """
+    _one_number("order", order)
+    _same_last_axis(posterior, prior)
+    xp = namespace(posterior)
+    mixed = posterior + (order - 1) * (posterior - prior)
+    safe = xp.where(mixed > 0, mixed, 1.0)
+    own = _log_beta(posterior)
+    total = _log_beta(prior) - own + (_log_beta(safe) - own) / (order - 1)
+    total = _above_rounding(total, posterior, prior, 1 + 1 / (order - 1))
+    return xp.where((mixed <= 0).sum(-1) > 0, np.inf, total)
+
+
+def _log_beta(a: Array) -> Array:
+    return log_gamma(a).sum(-1) - log_gamma(a.sum(-1))
+
+
+def _above_rounding(total: Array, posterior: Array, prior: Array, gain: Array = 1) -> Array:
+    """Add what the cancellation of log-gammas can lose, which shows from 10^10 or so."""
+    xp = namespace(total)
+    size = posterior.sum(-1) + prior.sum(-1)
+    total = xp.clip(total, 0.0, None) + gain * 1e-15 * size * xp.log1p(size)
+    total = xp.where(total == total, total, np.inf)  # NaN only where a log-gamma overflows
+    return xp.where((posterior != prior).sum(-1) > 0, total, 0.0)
+
+
+def _standardised(mean: Array, std: Array, prior_mean: Array, prior_std: Array) -> Array:
+    """Return the shift in prior deviations, and the logarithm of the ratio of the variances."""
+    xp = namespace(mean)
+    std, prior_std = (xp.where(x > 0, x, 1.0) for x in (std, prior_std))
+    return (mean - prior_mean) / prior_std, 2 * (xp.log(std) - xp.log(prior_std))
+
+
+def _sum_over_coordinates(
+    terms: Array, mean: Array, std: Array, prior_mean: Array, prior_std: Array
+) -> Array:
+    xp = namespace(terms)
+    same = (mean == prior_mean) & (std == prior_std)
+    singular = xp.where(same, xp.zeros_like(terms) if xp is not np else 0.0, np.inf)
+    terms = xp.where((std > 0) & (prior_std > 0), xp.clip(terms, 0.0, None), singular)
+    return terms.sum(-1) if terms.shape else terms
+
+
+def _one_number(name: str, value: Array) -> None:
+    if value.shape:
+        raise ValueError(f"{name} must be one number, got shape {tuple(value.shape)}.")
+
+
 def _x_log_ratio(x: Array, y: Array, difference: Array) -> Array:
     """Return x ln(x / y), given x - y, with 0 ln 0 = 0 and no NaN in the gradient."""
     xp = namespace(x)
@@ -97,13 +275,17 @@ def _x_log_ratio(x: Array, y: Array, difference: Array) -> Array:
     return xp.where((x > 0) & (y == 0), np.inf, x * log_ratio)
 
 
-def _distributions(posterior: Array, prior: Array) -> tuple[Array, Array]:
-    """Check two sets of weights, and divide out the rounding in their sums."""
+def _same_last_axis(posterior: Array, prior: Array) -> None:
     if not posterior.shape or posterior.shape[-1:] != prior.shape[-1:]:
         raise ValueError(
             "posterior and prior need one weight for each hypothesis along their last axis, "
             f"got shapes {tuple(posterior.shape)} and {tuple(prior.shape)}."
         )
+
+
+def _distributions(posterior: Array, prior: Array) -> tuple[Array, Array]:
+    """Check two sets of weights, and divide out the rounding in their sums."""
+    _same_last_axis(posterior, prior)
     for name, weights in (("posterior", posterior), ("prior", prior)):
         totals = np.ravel(concrete(weights).sum(-1))
         wrong = totals[abs(totals - 1) > 1e-5]  # leaves room for a softmax in float32

@@ -2,8 +2,45 @@
 
 import numpy as np
 
-from pbutils._arrays import EPS, Array, Symbolic, concrete, like
+from pbutils._arrays import EPS, Array, Symbolic, concrete, like, namespace, round_up
 from pbutils._checks import checked, whole
+from pbutils.divergences import kl_inverse_upper
+
+
+@checked()
+def hoeffding(risk: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the risk of one predictor by a square root, for a loss in [0, 1].
+
+    .. math:: R \le \hat R + \sqrt{\frac{\ln(1 / \delta)}{2m}}
+
+    Examples
+    --------
+    >>> round(hoeffding(risk=0.1, m=1000), 4)
+    0.1387
+    """
+    xp = namespace(risk)
+    return round_up(risk + xp.sqrt(-xp.log(delta) / (2 * m)))
+
+
+@checked()
+def kl_test_set(risk: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the mean of ``m`` independent losses in [0, 1]. It beats :func:`hoeffding`.
+
+    .. math:: R \le \overline{\mathrm{kl}}\Big(\hat R, \frac{\ln(1 / \delta)}{m}\Big)
+
+    The losses need not share one distribution. So this also bounds an empirical Gibbs risk from
+    its Monte Carlo estimate, with ``m`` the number of independent draws of the weights.
+
+    References
+    ----------
+    Chernoff (1952); Lemma B.15.3 of Viallard (2022).
+
+    Examples
+    --------
+    >>> round(kl_test_set(risk=0.1, m=100), 4)
+    0.1888
+    """
+    return kl_inverse_upper(risk, round_up(-namespace(risk).log(delta) / m))
 
 
 @checked(

@@ -36,6 +36,14 @@ _STYLES = {
     "Rivasplata": (VIOLET, _DOTTED),
     "mixed rate": (PINK, _DASHED),
     "fast rate": (SKY, _DASHED),
+    "Hoeffding": (RED, _DOTTED),
+    "kl form": (BLUE, _DOTTED),
+    "first order": (GOLD, "-"),
+    "tandem": (PINK, _DASH_DOT),
+    "C-bound": (VIOLET, "-"),
+    "stochastic vote": (SKY, "-"),
+    "one draw": (VIOLET, _DASH_DOT),
+    "Rényi": (PINK, "-"),
 }
 
 WIDTH, HEIGHT = 4.0, 3.1  # inches; 11 pt text is then legible on a phone

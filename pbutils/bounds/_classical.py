@@ -1,0 +1,131 @@
+"""Bounds on one learnt hypothesis that came before PAC-Bayes.
+
+Theorem numbers are those of Viallard (2022).
+"""
+
+import numpy as np
+
+from pbutils._arrays import Array, namespace, round_up
+from pbutils._checks import at_least, checked, non_negative, unit, whole
+from pbutils.bounds._held_out import hoeffding
+from pbutils.divergences import kl_inverse_upper
+
+
+@checked(hypotheses=at_least(1, "It is the size of the class, not its logarithm."))
+def finite_class(risk: Array, hypotheses: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the risk of every member of a class of N hypotheses at once (Theorem 1.3.1).
+
+    .. math:: R \le \hat R + \sqrt{\frac{\ln(N / \delta)}{2m}}
+
+    Examples
+    --------
+    >>> round(finite_class(risk=0.1, hypotheses=100, m=1000), 4)
+    0.1616
+    """
+    xp = namespace(risk)
+    return round_up(risk + xp.sqrt((xp.log(hypotheses) - xp.log(delta)) / (2 * m)))
+
+
+@checked(nats=non_negative("It is ln(1 / prior weight). A code of L bits costs L ln 2."))
+def occam(risk: Array, nats: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the risk of every hypothesis of a countable class, by the length of its name.
+
+    .. math:: R \le \overline{\mathrm{kl}}\Big(\hat R,
+        \frac{\ln(1 / \pi(h)) + \ln(1 / \delta)}{m}\Big)
+
+    ``nats`` is :math:`\ln(1 / \pi(h))`, for weights that were fixed before the data and add up to
+    at most 1.
+
+    Examples
+    --------
+    >>> round(occam(risk=0.1, nats=20 * np.log(2), m=100), 4)
+    0.3509
+    """
+    return kl_inverse_upper(risk, round_up((nats - namespace(risk).log(delta)) / m))
+
+
+@checked(dimension=at_least(1, "It is the VC dimension of the class."))
+def vc(risk: Array, dimension: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the 0-1 risk over a class of binary classifiers of VC dimension v (Theorem 1.3.2).
+
+    .. math:: R \le \hat R + \sqrt{\frac{2v \ln(em / v)}{m}} + \sqrt{\frac{\ln(1 / \delta)}{2m}}
+
+    A dimension above ``m`` counts as ``m``, which is vacuous.
+
+    Examples
+    --------
+    >>> round(vc(risk=0.1, dimension=3, m=1000), 4)
+    0.3408
+    """
+    xp = namespace(risk)
+    share = xp.clip(dimension / m, None, 1.0)
+    return round_up(hoeffding(risk, m, delta) + xp.sqrt(2 * share * (1 - xp.log(share))))
+
+
+@checked(
+    complexity=at_least(-1, "It is a mean of signs times losses."),
+    draws=whole(1, "It is the number of sign vectors."),
+)
+def rademacher(
+    risk: Array, complexity: Array, m: Array, delta: Array = 0.05, *, draws: Array | None = None
+) -> Array:
+    r"""Bound the risk over a class by the Rademacher complexity of its losses (Theorem 1.3.3).
+
+    .. math:: R \le \hat R + 2\,\mathrm{rad} + c \sqrt{\frac{\ln(1 / \delta)}{2m}}
+
+    Parameters
+    ----------
+    complexity
+        The mean of :math:`\sup_h \frac1m \sum_i \sigma_i \ell(h, z_i)` over samples and random
+        signs, or an upper bound on it. Then :math:`c = 1`.
+    draws
+        Give it if ``complexity`` is an estimate, from the sample itself and K independent vectors
+        of signs. Then :math:`c = \sqrt{9 + 16 / K}` pays for both. Each supremum must be exact.
+
+    Examples
+    --------
+    >>> round(rademacher(risk=0.1, complexity=0.05, m=1000), 4)
+    0.2387
+    """
+    xp = namespace(risk)
+    factor = 1 if draws is None else xp.sqrt(9 + 16 / draws)
+    gap = 2 * xp.clip(complexity, 0.0, None) + factor * xp.sqrt(-xp.log(delta) / (2 * m))
+    return round_up(risk + gap)
+
+
+@checked(beta=non_negative("It bounds the change of any loss when one example is left out."))
+def stability(risk: Array, beta: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the risk of a uniformly ``beta``-stable algorithm's output (Theorem 1.3.4).
+
+    .. math:: R \le \hat R + 2\beta + (4m\beta + 1) \sqrt{\frac{\ln(1 / \delta)}{2m}}
+
+    Examples
+    --------
+    >>> round(stability(risk=0.1, beta=1 / 1000, m=1000), 4)
+    0.2955
+    """
+    xp = namespace(risk)
+    return round_up(risk + 2 * beta + (4 * m * beta + 1) * xp.sqrt(-xp.log(delta) / (2 * m)))
+
+
+@checked(
+    epsilon=unit("It bounds the change of the loss within one cell."),
+    cells=at_least(1, "It is the number of cells in the partition."),
+)
+def robustness(
+    risk: Array, epsilon: Array, m: Array, delta: Array = 0.05, *, cells: Array
+) -> Array:
+    r"""Bound the risk of a hypothesis whose loss varies by ``epsilon`` at most in each of N cells.
+
+    .. math:: R \le \hat R + \varepsilon + \sqrt{\frac{N \ln 2 + \ln(1 / \delta)}{m}}
+
+    The cells partition the examples, labels included. They and ``epsilon`` are fixed before the
+    data (Theorem 1.3.5).
+
+    Examples
+    --------
+    >>> round(robustness(risk=0.1, epsilon=0.01, m=1000, cells=16), 4)
+    0.2287
+    """
+    xp = namespace(risk)
+    return round_up(risk + epsilon + xp.sqrt((cells * float(np.log(2)) - xp.log(delta)) / m))

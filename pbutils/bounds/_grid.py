@@ -1,0 +1,33 @@
+"""Pay for a prior's parameter that was tuned on the data."""
+
+import numpy as np
+
+from pbutils._arrays import Array, concrete
+from pbutils._checks import above, check, non_negative
+
+
+def prior_from_grid(value: Array, grid: Array, delta: float = 0.05) -> tuple[float, float]:
+    """Round a learnt scale to a grid, and return the point with the ``delta`` that is left for it.
+
+    Parameters
+    ----------
+    value
+        The prior's deviation or variance, as training left it. Beyond either end of the grid, 0
+        and infinity included, it goes to that end.
+    grid
+        Positive values, listed before seeing the data. The nearest in ratio is returned.
+    delta
+        Total probability of failure. Each point of the grid gets an equal share.
+
+    Examples
+    --------
+    >>> prior_from_grid(0.04, [0.01, 0.03, 0.1, 0.3, 1], delta=0.05)
+    (0.03, 0.01)
+    """
+    value = concrete(check("value", value, non_negative("It is a scale, not its logarithm.")))
+    points = np.unique(concrete(check("grid", grid, above(0, "It lists scales."))))
+    if value.size != 1 or not points.size:
+        raise ValueError("prior_from_grid needs one value, and a grid of one point or more.")
+    inside = np.clip(value.item(), points[0], points[-1])
+    nearest = points[np.argmin(abs(np.log(points) - np.log(inside)))]
+    return float(nearest), float(check("delta", delta)) / points.size
