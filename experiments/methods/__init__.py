@@ -1,0 +1,1 @@
+"""Baselines, attacks and samplers that a lesson and its experiment share. Not public."""

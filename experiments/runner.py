@@ -1,0 +1,91 @@
+"""Run an experiment's independent tasks: in parallel, with a progress bar, and resumably."""
+
+import argparse
+import hashlib
+import json
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+import torch
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from experiments import tables
+
+Rows = list[dict[str, Any]]
+
+
+def run(
+    name: str,
+    work: Callable[..., Rows],
+    tasks: Sequence[Mapping[str, Any]],
+    argv: Sequence[str] | None = None,
+    **notes: Any,
+) -> pd.DataFrame:
+    """Call ``work(**task)`` for each task, and write all their rows as the table ``name``.
+
+    Each finished task is kept under ``results/.parts`` until the whole table is written.
+    """
+    options = _parse(argv)
+    parts = options.out / ".parts" / name
+    if options.fresh:
+        shutil.rmtree(parts, ignore_errors=True)
+    paths = [parts / f"{_key(task)}.json" for task in tasks]
+    waiting = [i for i, path in enumerate(paths) if not path.exists()]
+    with _backend(options.dask):
+        parallel = joblib.Parallel(
+            -1 if options.dask else options.jobs, batch_size=1, return_as="generator_unordered"
+        )
+        finished = parallel(joblib.delayed(_timed)(work, i, tasks[i]) for i in waiting)
+        for i, result in tqdm(finished, name, len(tasks), initial=len(tasks) - len(waiting)):
+            tables.write_whole(paths[i], result)
+
+    results = [json.loads(path.read_text(encoding="utf-8")) for path in paths]
+    rows = [{**task, **row} for task, x in zip(tasks, results, strict=True) for row in x["rows"]]
+    minutes = round(sum(x["seconds"] for x in results) / 60, 1)
+    table = pd.DataFrame(rows)
+    print(f"Wrote {tables.write(name, table, options.out, core_minutes=minutes, **notes)}")
+    shutil.rmtree(parts)
+    return table
+
+
+def _timed(work: Callable[..., Rows], index: int, task: Mapping[str, Any]) -> tuple[int, str]:
+    torch.set_num_threads(1)  # one task, one core
+    start = time.perf_counter()
+    with threadpool_limits(1):
+        rows = work(**task)
+    result = {"rows": rows, "seconds": time.perf_counter() - start}
+    try:
+        return index, json.dumps(result, allow_nan=False, default=lambda x: x.item())
+    except ValueError as error:
+        raise ValueError(f"The task {dict(task)} gave a NaN or an infinite result.") from error
+
+
+def _key(task: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(task, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Run it again after an interruption to resume.")
+    parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one per core")
+    parser.add_argument("--dask", metavar="ADDRESS", help="send the tasks to this Dask scheduler")
+    parser.add_argument("--fresh", action="store_true", help="discard an interrupted run")
+    parser.add_argument("--out", type=Path, default=tables.RESULTS, help="folder for the table")
+    return parser.parse_args(argv)
+
+
+@contextmanager
+def _backend(address: str | None) -> Iterator[None]:
+    if not address:
+        yield
+        return
+    from distributed import Client
+
+    with Client(address), joblib.parallel_config(backend="dask"):
+        yield

@@ -1,0 +1,220 @@
+"""From a module and a data set to a certificate, in one call."""
+
+import copy
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import torch
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+from torch import Tensor, nn
+
+from pbutils import bounds
+from pbutils._arrays import Array
+from pbutils._checks import Rule, check
+from pbutils._inputs import ASSUMPTIONS, encode_labels, forget_fit, one_seed, query_seed
+from pbutils.nets import _training
+from pbutils.nets._features import Features, as_examples
+from pbutils.nets._gaussian import GaussianNet
+from pbutils.nets._probe import check_module, logits_of
+
+_SHARE = Rule(lambda x: (x >= 0) & (x < 1), "lie in [0, 1)", "The bound needs some of the rows.")
+_ORIGIN = "the module's given weights do not depend on these rows"
+
+
+class CertifiedNet(ClassifierMixin, BaseEstimator):
+    """Train a copy of a torch module, and certify its 0-1 risk.
+
+    A random share of the rows trains the prior's mean. The others train the posterior and are
+    counted in the bound. Keeping the best of K fits needs ``delta / K`` in each.
+
+    ``X`` is a table, which may hold text and missing values, or an array such as images. Each
+    column stays one input. The prior's rows decide the numbers for categories and missing values.
+
+    Parameters
+    ----------
+    module
+        Maps a batch to logits. Its present weights must not depend on these rows. Frozen parameters
+        stay as they are and cost no KL. Dropout and batch normalisation work as usual while the
+        prior trains, and are in evaluation mode from then on.
+    prior_share
+        Share of the rows spent on the prior. At 0 it is centred on the module as given.
+    epochs
+        Passes over the rows, in each of the two phases.
+    random_state, delta
+        Seeds the split, the batches and the draws; the probability that the certificate fails.
+    single
+        Certify one drawn network, and not the one that draws anew for each query.
+    objective
+        The bound ``(risk, kl, m, delta)`` that training descends. The certificate is Seeger's.
+    prior_std
+        The prior's deviation. By default it is 1 / sqrt(fan-in) in each layer, and a twentieth of
+        that for a learnt prior.
+    learning_rate, batch_size
+        Adam's first rate for the prior, and the rows in a batch: by default a 50th, from 8 to 128.
+    rescale
+        Standardise the inputs by the prior's rows, if they hold text or a number beyond ±10.
+    device, progress
+        Where torch computes, and whether a long run shows a progress bar.
+
+    Attributes
+    ----------
+    certificate_
+        The bound on the risk of ``predict``.
+    posterior_
+        The :class:`GaussianNet`.
+    network_
+        With ``single``, the drawn module. It takes the rows as ``transform`` returns them.
+    """
+
+    def __init__(
+        self,
+        module: nn.Module,
+        prior_share: float = 0.5,
+        epochs: int = 10,
+        random_state: Any = None,
+        *,
+        delta: float = 0.05,
+        single: bool = False,
+        objective: Callable[..., Array] = bounds.seeger,
+        prior_std: float | None = None,
+        learning_rate: float = 0.005,
+        batch_size: int | None = None,
+        rescale: bool = True,
+        device: Any = "cpu",
+        progress: bool = True,
+    ) -> None:
+        self.module, self.prior_share, self.epochs = module, prior_share, epochs
+        self.random_state, self.delta, self.single = random_state, delta, single
+        self.objective, self.prior_std, self.learning_rate = objective, prior_std, learning_rate
+        self.batch_size, self.rescale = batch_size, rescale
+        self.device, self.progress = device, progress
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Split the rows, learn the prior and the posterior, and certify."""
+        forget_fit(self)
+        check_module(self.module)
+        check("delta", self.delta)
+        share = float(check("prior_share", self.prior_share, _SHARE))
+        X = as_examples(X)
+        self.classes_, codes = encode_labels(y, len(X))
+        self.n_features_in_, self._seed = X.shape[1], one_seed(self.random_state)
+        order = np.random.default_rng(self._seed).permutation(len(X))
+        spent, counted = np.split(order, [int(share * len(X))])
+        if share and len(spent) < 2:
+            raise ValueError(f"Too few rows: prior_share={share} leaves the prior {len(spent)}.")
+
+        module = copy.deepcopy(self.module).to(self._device())
+        # An embedding looks its inputs up, so they must stay whole numbers.
+        first = next(part for part in module.modules() if list(part.parameters(recurse=False)))
+        tokens = isinstance(first, nn.Embedding | nn.EmbeddingBag)
+        self._dtype = torch.long if tokens else next(module.parameters()).dtype
+        self._features = Features(X, spent, codes, self.rescale and not tokens)
+        inputs, labels = self._features(X, self._dtype), torch.from_numpy(codes)
+        with _seeded(self._seed, self._device()):
+            self._check_logits(module, inputs[order[:2]])
+            if len(spent):
+                self._learn_prior(module, inputs[spent], labels[spent])
+            rows = inputs[counted], labels[counted]
+            self.posterior_ = self._learn_posterior(module, *rows, learnt=bool(len(spent)))
+            if self.single:
+                self.network_, certificate = _training.certify_one(
+                    self.posterior_, *rows, self.delta
+                )
+            else:
+                passes = int(np.clip(200_000 // len(counted), 3, 50))
+                certificate = _training.certify(self.posterior_, *rows, self.delta, passes=passes)
+        self.certificate_ = dataclasses.replace(certificate, assumptions=(*ASSUMPTIONS, _ORIGIN))
+        return self
+
+    def transform(self, X: Any) -> Tensor:
+        """Return the rows as the module receives them."""
+        check_is_fitted(self, "certificate_")
+        return self._features(as_examples(X), self._dtype)
+
+    @torch.no_grad()
+    def predict(self, X: Any) -> np.ndarray:
+        """Answer as the certified predictor does. The same call gives the same answer."""
+        inputs = self.transform(X)
+        if not len(inputs):
+            return self.classes_[:0]
+        run = partial(logits_of, self.network_) if hasattr(self, "network_") else self.posterior_
+        with _seeded(query_seed(self._seed, inputs.float().numpy()), self._device()):
+            logits = [run(x.to(self._device())) for x in inputs.split(_training.BATCH)]
+        return self.classes_[_training.require_finite(torch.cat(logits)).argmax(1).cpu().numpy()]
+
+    def _device(self) -> torch.device:
+        try:
+            return torch.empty(0, device=self.device).device
+        except (AssertionError, RuntimeError) as error:
+            raise ValueError(f"device={self.device!r} cannot be used here: {error}") from None
+
+    @torch.no_grad()
+    def _check_logits(self, module: nn.Module, x: Tensor) -> None:
+        count = logits_of(module.eval(), x.to(self._device())).shape[1]
+        if count != len(self.classes_):
+            raise ValueError(
+                f"The module's logits are for {count} classes, but y has {len(self.classes_)}."
+            )
+
+    def _batch(self, rows: int) -> int:
+        return int(np.clip(rows // 50, 8, 128)) if self.batch_size is None else self.batch_size
+
+    def _learn_prior(self, module: nn.Module, X: Tensor, y: Tensor) -> None:
+        module.train()
+        for part in module.modules():  # a frozen block keeps its statistics, and drops nothing
+            if (own := list(part.parameters())) and not any(p.requires_grad for p in own):
+                part.eval()
+
+        def loss(rows: Tensor) -> Tensor:
+            logits = logits_of(module, X[rows].to(self._device()))
+            return nn.functional.cross_entropy(logits, y[rows].to(logits.device))
+
+        trainable = [p for p in module.parameters() if p.requires_grad]
+        schedule = (self.epochs, self._batch(len(y)), self.learning_rate)
+        list(_training.adam(trainable, loss, len(y), *schedule, "prior" if self.progress else None))
+
+    def _learn_posterior(
+        self, module: nn.Module, X: Tensor, y: Tensor, learnt: bool
+    ) -> GaussianNet:
+        std = (
+            _layer_stds(module, 0.05 if learnt else 1) if self.prior_std is None else self.prior_std
+        )
+        net = GaussianNet(module, std)
+        _training.train(
+            net,
+            X,
+            y,
+            self.objective,
+            delta=self.delta,
+            epochs=self.epochs,
+            batch_size=max(64, self._batch(len(y))) if self.batch_size is None else self.batch_size,
+            learning_rate=0.003 if learnt else 0.03,
+            progress=self.progress,
+        )
+        return net
+
+
+def _layer_stds(module: nn.Module, factor: float) -> dict[str, float]:
+    """Scale each parameter's deviation by the fan-in of its layer."""
+    stds = {}
+    for name, parameter in module.named_parameters():
+        if parameter.requires_grad:
+            layer = module.get_submodule(name.rpartition(".")[0])
+            kin = [parameter, *layer.parameters(recurse=False)]
+            fan_in = next((p[0].numel() for p in kin if p.ndim > 1), 100)
+            stds[name] = factor / fan_in**0.5
+    return stds
+
+
+@contextmanager
+def _seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch, and leave the caller's random stream as it was."""
+    others = [] if device.type == "cpu" else [device.index or 0]
+    with torch.random.fork_rng(others, device_type=device.type if others else "cuda"):
+        (torch.manual_seed if others else torch.default_generator.manual_seed)(seed)
+        yield

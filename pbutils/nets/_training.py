@@ -1,0 +1,242 @@
+"""Train a Gaussian network on a bound, and certify it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from pbutils import bounds
+from pbutils._arrays import Array
+from pbutils._checks import above, check, whole
+from pbutils._inputs import ASSUMPTIONS
+from pbutils.certificate import Certificate
+from pbutils.nets._gaussian import GaussianNet
+from pbutils.nets._probe import logits_of
+
+BATCH = 256  # for evaluation
+MONTE_CARLO_SHARE = 0.2  # of delta
+COUNT = whole(1, "It is a count.")
+_ASSUMPTIONS = (*ASSUMPTIONS[:2], "the prior and the frozen weights do not depend on these rows")
+
+
+def bounded_cross_entropy(logits: Tensor, y: Tensor, scale: float = 4) -> Tensor:
+    r"""Return a smooth loss in [0, 1] for each example (Dziugaite and Roy, 2018).
+
+    .. math:: \ell = -\frac1Z \ln\big(e^{-Z} + (1 - 2e^{-Z})\, p_y\big)
+
+    Here :math:`p_y` is the softmax probability of the true class, and ``scale`` is :math:`Z`.
+
+    Examples
+    --------
+    >>> bounded_cross_entropy(torch.tensor([[0.1, 0.9]]).log(), torch.tensor([1]))
+    tensor([0.0304])
+    """
+    floor = math.exp(-check("scale", scale, above(0.7, "Below ln 2, the loss would turn round.")))
+    p = logits.softmax(1).gather(1, y[:, None])[:, 0]
+    return -(floor + (1 - 2 * floor) * p).log() / scale
+
+
+def train(
+    net: GaussianNet,
+    X: Any,
+    y: Any,
+    bound: Callable[..., Array] = bounds.seeger,
+    *,
+    delta: float = 0.05,
+    epochs: int = 10,
+    batch_size: int = 128,
+    learning_rate: float = 0.03,
+    surrogate: Callable[[Tensor, Tensor], Tensor] = bounded_cross_entropy,
+    progress: bool = False,
+) -> list[tuple[float, float]]:
+    """Move the posterior down ``bound(risk, kl, m, delta)``, with a surrogate for the risk.
+
+    Nothing here affects the certificate's validity, which holds for every posterior.
+
+    Parameters
+    ----------
+    X, y
+        Examples, and the indices of their classes.
+    learning_rate
+        Adam's first rate, in units of the prior's deviation. It falls to 0 along a cosine.
+    surrogate
+        Maps logits and classes to a loss in [0, 1] for each example.
+
+    Returns
+    -------
+    list
+        For each epoch, the mean surrogate risk during it and the KL at its end.
+    """
+    X, y = _examples(net, X, y)
+    risks: list[float] = []
+
+    def loss(rows: Tensor) -> Tensor:
+        logits = net._shared(X[rows])
+        risk, kl = surrogate(logits, y[rows].to(logits.device)).mean(), net._training_kl()
+        require_finite(risk + kl)
+        risks.append(risk.item())
+        # Where the bound is vacuous it may be flat, so keep a little of the risk's own slope.
+        value = bound(risk.cpu(), kl.cpu(), len(y), delta)
+        return value if value < 0.99 else value + (risk + kl / len(y)).cpu()
+
+    history, label = [], "posterior" if progress else None
+    for _ in adam(net.parameters(), loss, len(y), epochs, batch_size, learning_rate, label):
+        history.append((sum(risks) / len(risks), net._training_kl().item()))
+        risks.clear()
+    return history
+
+
+def adam(
+    parameters: Iterable[Tensor],
+    loss: Callable[[Tensor], Tensor],
+    rows: int,
+    epochs: int,
+    batch_size: int,
+    learning_rate: float,
+    label: str | None,
+) -> Iterator[None]:
+    """Descend ``loss(row numbers)`` on shuffled batches, and pause after each epoch."""
+    epochs = int(check("epochs", epochs, whole(0, "It is a count.")))
+    # Near-equal batches, so that batch normalisation never meets a single row.
+    batches = max(1, rows // int(check("batch_size", batch_size, COUNT)))
+    rate = float(check("learning_rate", learning_rate, above(0, "It is Adam's first step.")))
+    optimiser = torch.optim.Adam(parameters, rate)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, max(1, epochs * batches))
+    with tqdm(desc=label, total=epochs * batches, disable=not label, delay=1, leave=False) as bar:
+        for _ in range(epochs):
+            for batch in torch.randperm(rows).tensor_split(batches):
+                optimiser.zero_grad()
+                with torch.enable_grad():
+                    require_finite(loss(batch)).backward()
+                optimiser.step()
+                schedule.step()
+                bar.update()
+            yield
+
+
+def require_finite(values: Tensor) -> Tensor:
+    if not values.isfinite().all():
+        raise FloatingPointError(
+            "The network diverged: its outputs or weights are NaN or infinite, so there is no "
+            "certificate. Lower the learning rate, or rescale the inputs."
+        )
+    return values
+
+
+@torch.no_grad()
+def error_rate(predictor: Callable[[Tensor], Tensor], X: Tensor, y: Tensor) -> float:
+    errors = [
+        (require_finite(predictor(a)).argmax(1).cpu() != b.cpu()).sum().item()
+        for a, b in zip(X.split(BATCH), y.split(BATCH), strict=True)
+    ]
+    return sum(errors) / len(y)
+
+
+def certify(
+    net: GaussianNet,
+    X: Any,
+    y: Any,
+    delta: float = 0.05,
+    *,
+    passes: int = 3,
+    draw: str = "example",
+    priors: int = 1,
+) -> Certificate:
+    """Bound the 0-1 risk of the network that draws new weights for each query.
+
+    A fifth of ``delta`` pays for estimating the empirical risk. Call it once: to keep the best of
+    K calls, give each ``delta / K``.
+
+    Parameters
+    ----------
+    X, y
+        Examples that the prior has not seen, and the indices of their classes.
+    passes
+        How often each example is visited.
+    draw
+        ``"example"`` draws weights for each visit, which makes ``passes * len(y)`` independent
+        draws. ``"pass"`` is the classical scheme, with only ``passes`` of them.
+    priors
+        Number of priors that this one was chosen from with the help of these examples.
+    """
+    X, y = _examples(net, X, y)
+    delta, passes = float(check("delta", delta)), int(check("passes", passes, COUNT))
+    priors = int(check("priors", priors, COUNT))
+    if draw not in ("example", "pass"):
+        raise ValueError(f'draw must be "example" or "pass", got {draw!r}.')
+    predictors = (net if draw == "example" else _fixed(net, net.draw()[0]) for _ in range(passes))
+    risk = sum(error_rate(predictor, X, y) for predictor in predictors) / passes
+    draws = passes * len(y) if draw == "example" else passes
+    sampling = MONTE_CARLO_SHARE * delta
+    # Each prior has its own posterior, but only the chosen one is ever sampled here.
+    upper = bounds.kl_test_set(risk, draws, sampling)
+    formula, kl = partial(bounds.seeger, upper, delta=(delta - sampling) / priors), net.kl()
+    return Certificate(
+        formula(kl, len(y)),
+        empirical_risk=risk,
+        kl=kl,
+        m=len(y),
+        delta=delta,
+        predictor="the network with new weights drawn for each query",
+        theorem="Seeger's bound",
+        assumptions=_ASSUMPTIONS,
+        delta_shares={
+            _theorem(priors): delta - sampling,
+            f"Monte Carlo, with {draws:,} independent draws": sampling,
+        },
+        statistics={"after sampling": upper},
+        formula=formula,
+    )
+
+
+def certify_one(
+    net: GaussianNet, X: Any, y: Any, delta: float = 0.05, *, priors: int = 1
+) -> tuple[nn.Module, Certificate]:
+    """Draw one network, and return it with a bound on its own 0-1 risk.
+
+    The arguments are those of :func:`certify`. Drawing again for a better number voids the bound.
+    """
+    X, y = _examples(net, X, y)
+    delta, priors = float(check("delta", delta)), int(check("priors", priors, COUNT))
+    module, log_ratio = net.draw()
+    risk = error_rate(_fixed(net, module), X, y)
+    formula = partial(bounds.disintegrated_seeger, risk, delta=delta / priors)
+    return module, Certificate(
+        formula(log_ratio, len(y)),
+        empirical_risk=risk,
+        kl=net.kl(),
+        m=len(y),
+        delta=delta,
+        predictor="one network, drawn once from the posterior",
+        theorem="the disintegrated form of Seeger's bound",
+        assumptions=(*_ASSUMPTIONS, "this is the only network that was drawn"),
+        delta_shares={_theorem(priors): delta},
+        statistics={"log ratio": log_ratio},
+        formula=formula,
+    )
+
+
+def _theorem(priors: int) -> str:
+    return "the theorem" if priors == 1 else f"the theorem, shared by {priors} priors"
+
+
+def _fixed(net: GaussianNet, module: nn.Module) -> Callable[[Tensor], Tensor]:
+    return lambda x: logits_of(module, net._place(x))
+
+
+def _examples(net: GaussianNet, X: Any, y: Any) -> tuple[Tensor, Tensor]:
+    X, y = torch.as_tensor(X), torch.as_tensor(y)
+    if not len(X) or y.shape != (len(X),):
+        raise ValueError(
+            f"y needs a class for each of the {len(X)} examples, got {tuple(y.shape)}."
+        )
+    if not all(part.isfinite().all() for part in X.split(4096)):
+        raise ValueError("X has a missing or an infinite value.")
+    classes = net._plan(X).classes
+    if (y != y.long()).any() or y.min() < 0 or y.max() >= classes:
+        raise ValueError(f"y must hold whole numbers below {classes}, the number of logits.")
+    return X, y.long()

@@ -1,0 +1,140 @@
+"""One weighted vote, with the weights that minimise a bound on its risk."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from pbutils import bounds
+from pbutils._arrays import Array
+from pbutils.certificate import Certificate
+from pbutils.divergences import categorical_kl
+from pbutils.votes._descent import descend
+from pbutils.votes._risks import Mistakes
+from pbutils.votes._voters import VoteEstimator
+
+# The bound, which of (r, e, d) it reads, and its name.
+OBJECTIVES: dict[str, tuple[Callable[..., Array], str, str]] = {
+    "first_order": (bounds.first_order, "r", "twice Seeger's bound on the Gibbs risk"),
+    "tandem": (bounds.tandem, "e", "four times Seeger's bound on the joint error"),
+    "mcallester": (bounds.c_bound_mcallester, "rd", "the C-bound in McAllester's form"),
+    "seeger": (bounds.c_bound_seeger, "rd", "the C-bound in Seeger's form"),
+    "lacasse": (bounds.c_bound_lacasse, "ed", "the C-bound of Lacasse et al."),
+}
+
+
+class SelfBoundingVote(VoteEstimator):
+    """A weighted majority vote that comes with a bound on its true risk.
+
+    ``X`` may hold numbers, text and missing values, and ``y`` any labels. The prior gives
+    equal weight to each tree, to each given voter, or to each column's stumps.
+    Keeping the best of K fits needs ``delta / K`` in each.
+
+    Parameters
+    ----------
+    objective
+        The bound to minimise: the C-bound in the form ``"lacasse"``, ``"seeger"`` or
+        ``"mcallester"``, or the ``"tandem"`` or the ``"first_order"`` bound.
+    voters
+        ``"trees"`` are grown on a random half of the rows, and weighted on the other half.
+        ``"stumps"`` spend 2% of the rows, from 11 to 200, on up to ten thresholds for each column.
+        ``"precomputed"`` reads ``X`` as the labels predicted by your own voters, a column for
+        each. They must not have seen these rows.
+    delta
+        Probability that the certificate fails.
+    random_state
+        Seeds the split and the trees.
+    n_trees, max_depth
+        The forest's size, and the trees' depth. By default they grow until their leaves are pure.
+
+    Attributes
+    ----------
+    certificate_
+        The bound on the risk of ``predict``.
+    weights_
+        The posterior.
+
+    Examples
+    --------
+    >>> from pbutils.data import load
+    >>> vote = SelfBoundingVote(random_state=0).fit(*load("wdbc"))
+    >>> vote.certificate_.m, vote.certificate_.bound < 0.4
+    (285, True)
+    """
+
+    def __init__(
+        self,
+        objective: str = "lacasse",
+        voters: str = "trees",
+        delta: float = 0.05,
+        random_state: Any = None,
+        *,
+        n_trees: int = 100,
+        max_depth: int | None = None,
+    ) -> None:
+        self.objective, self.voters, self.delta = objective, voters, delta
+        self.random_state, self.n_trees, self.max_depth = random_state, n_trees, max_depth
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Build the voters, weight them, and certify the vote."""
+        if self.objective not in OBJECTIVES:
+            raise ValueError(
+                f"objective must be one of {list(OBJECTIVES)}, got {self.objective!r}."
+            )
+        [(answers, codes)] = self._build(X, y)
+        mistakes = Mistakes(answers != codes[:, None], self._voter_sets[0].prior)
+        weights = _best_logits(mistakes, self.objective, self.delta).softmax(0)
+        self.weights_ = weights.numpy()
+        r, e, d = (x.item() for x in mistakes.statistics(weights))
+        kl = categorical_kl(weights, mistakes.prior).item()
+        formula = _formula(self.objective, (r, e, d), self.delta)
+        kind = "given voters" if self.voters == "precomputed" else self.voters
+        self.certificate_ = Certificate(
+            formula(kl, mistakes.m),
+            empirical_risk=np.mean(self._totals(answers, self.weights_).argmax(1) != codes),
+            kl=kl,
+            m=mistakes.m,
+            delta=self.delta,
+            predictor=f"the weighted majority vote of {len(weights):,} {kind}",
+            theorem=OBJECTIVES[self.objective][2],
+            assumptions=self._assumptions(),
+            statistics={"Gibbs risk": r, "joint error": e, "disagreement": d},
+            formula=formula,
+        )
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the label with the greatest total weight for each row."""
+        [answers] = self._answers(X)
+        return self.classes_[self._totals(answers, self.weights_).argmax(1)]
+
+
+def _formula(objective: str, statistics: tuple[Array, ...], delta: float) -> Callable[..., Array]:
+    bound, reads, _ = OBJECTIVES[objective]
+    return partial(bound, *(statistics["red".index(name)] for name in reads), delta=delta)
+
+
+def bound_at(
+    logits: torch.Tensor, mistakes: Mistakes, objective: str, delta: float
+) -> torch.Tensor:
+    log_weights = logits.log_softmax(-1)
+    weights = log_weights.exp()
+    kl = (weights * (log_weights - mistakes.prior.log())).sum(-1).clamp(min=0)
+    return _formula(objective, mistakes.statistics(weights), delta)(kl, mistakes.m)
+
+
+def _best_logits(mistakes: Mistakes, objective: str, delta: float) -> torch.Tensor:
+    bound = partial(bound_at, mistakes=mistakes, objective=objective, delta=delta)
+    # A C-bound is flat where it is 1, as for stumps and their opposites under the prior. And it may
+    # have a minimum on a few good voters and another on many. So try a start of each kind.
+    risks = mistakes.shares @ mistakes.rows
+    temperatures = torch.tensor([0, *np.geomspace(1, 10 * mistakes.m, 24)])
+    starts = mistakes.prior.log() - temperatures[:, None] * (risks - risks.min())
+    values = torch.cat([bound(some) for some in starts.split(5)])
+    ends = [descend(bound, starts[values.argmin()])]
+    if objective not in ("first_order", "tandem"):
+        spread = partial(bound_at, mistakes=mistakes, objective="tandem", delta=delta)
+        ends.append(descend(bound, descend(spread, starts[0])))
+    return min(ends, key=lambda logits: bound(logits).item())
