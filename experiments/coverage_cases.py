@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
 from experiments import tables
 from pbutils import bounds, categorical_kl, categorical_renyi, coverage
@@ -88,7 +88,7 @@ def tied_votes(bound: Bound) -> Coverage:
     count = 10**60
 
     def of_share(share: np.ndarray) -> np.ndarray:
-        return bound(share / 2, share / 4, share / 2, np.log(count))
+        return bound(share / 2, share / 4, share / 2, np.log(float(count)))
 
     return coverage.best_of(of_share, m=1000, hypotheses=count, true_risk=0.3)
 
@@ -124,6 +124,69 @@ def _crossed(risks: Any, kls: Any) -> Any:
     return bounds.crossed_halves(
         risks[0], kls[0], M, second_risk=risks[1], second_kl=kls[1], second_m=M
     )
+
+
+def _best_normal(rng: np.random.Generator) -> tuple[float, float, float]:
+    """The least of 10^12 means of normal losses, and the mean square of that hypothesis's."""
+    risk = norm.ppf(-np.expm1(np.log(rng.random()) / 1e12)) / np.sqrt(1000)
+    return 0, risk, risk**2 + rng.chisquare(999) / 1000
+
+
+def _unbounded(bound: Bound) -> Case:
+    """``bound`` takes the empirical risk, the mean square and the KL, for 1,000 examples."""
+    return Case(
+        luckiest(_best_normal), partial(bound, kl=np.log(1e12)), partial(bound, kl=0), "no KL"
+    )
+
+
+def _tail(bound: Bound, **options: Any) -> Case:
+    return _unbounded(
+        lambda q, s, kl: bound(q, kl, 1000, tail=bounds.Tail.sub_gaussian(1), **options)
+    )
+
+
+def _stream(rng: np.random.Generator) -> tuple[float, np.ndarray, np.ndarray]:
+    sizes = np.arange(1, 2001)
+    return 0.3, np.cumsum(rng.random(2000) < 0.3) / sizes, sizes
+
+
+def _anytime(bound: Bound) -> Case:
+    return Case(
+        luckiest(_stream), bound, bounds.kl_test_set, "a fixed-size bound, read at every size"
+    )
+
+
+def _many_coins(bound: Bound) -> Case:
+    """The best of 10^100 coins, which catches even a bound with much slack."""
+    problem = partial(coverage.best_of, m=1000, hypotheses=10**100, true_risk=0.5)
+    return Case(
+        problem, lambda q: bound(q, np.log(1e100), 1000), lambda q: bound(q, 0, 1000), "no KL"
+    )
+
+
+def _least(rng: np.random.Generator, count: float, m: int, p: float) -> int:
+    """Draw the least of ``count`` binomials."""
+    return int(np.searchsorted(binom.cdf(np.arange(m + 1), m, p), rng.exponential() / count))
+
+
+def _three_values(rng: np.random.Generator) -> tuple[float, np.ndarray]:
+    """Losses of 0, 1/2 and 1 under 10^20 hypotheses. Only the count of zeros depends on which."""
+    zeros = 300 - _least(rng, 1e20, 300, 0.8)
+    ones = rng.binomial(300 - zeros, 0.25)
+    return 0.5, np.repeat([0, 0.5, 1], [zeros, 300 - zeros - ones, ones])
+
+
+def _ternary(bound: Bound) -> Case:
+    return Case(
+        luckiest(_three_values), partial(bound, kl=np.log(1e20)), partial(bound, kl=0), "no KL"
+    )
+
+
+def _second_step(rng: np.random.Generator) -> tuple[float, list[Any]]:
+    """The last posterior is a fair coin of known risk, and the new one the best of 10^60 others."""
+    new = np.arange(1000) < _least(rng, 1e60, 1000, 0.5)
+    last = rng.random(1000) < 0.5
+    return 0.5, [np.mean(new | ~last), np.mean(new), np.mean(new & ~last)]
 
 
 CASES = {
@@ -205,6 +268,58 @@ CASES = {
     ),
     "crossed_halves": Case(
         luckiest(_two_forests), _crossed, lambda risks, kls: _crossed(risks, 0 * kls), "no KL"
+    ),
+    "cgf_fixed": _tail(bounds.cgf_fixed, lam=0.2),
+    "chernoff": _tail(bounds.chernoff),
+    "chernoff_unlimited": _tail(bounds.chernoff_unlimited),
+    "chernoff_geometric": _tail(bounds.chernoff_geometric),
+    "second_moment": Case(
+        luckiest(_best_normal),
+        lambda q, s: bounds.second_moment(q, np.log(1e12), 1000, sample_square=s, true_square=1),
+        lambda q, s: bounds.second_moment(q, 0, 1000, sample_square=s, true_square=0),
+        "no KL and no true square",
+    ),
+    "martingale_fixed": _unbounded(
+        lambda q, s, kl: q + bounds.martingale_fixed(1000 * (s + 2), kl, lam=0.2) / 1000
+    ),
+    "martingale": Case(
+        luckiest(_best_normal),
+        lambda q, s: q + bounds.martingale(1000 * (s + 2), np.log(1e12), 1000) / 1000,
+        lambda q, s: q + bounds.martingale(1000 * s, 0, 1000) / 1000,
+        "no KL and no conditional variance",
+    ),
+    "anytime_delta": _anytime(lambda q, m: bounds.kl_test_set(q, m, bounds.anytime_delta(m))),
+    "anytime_seeger": _anytime(lambda q, m: bounds.anytime_seeger(q, 0, m)),
+    # The winner is uniform and is fixed by the sample, so each information is ln(number of coins).
+    "mutual_information": _many_coins(bounds.mutual_information),
+    "sibson_information": _many_coins(partial(bounds.sibson_information, order=2)),
+    "subsample": _many_coins(bounds.subsample),
+    "subsample_chernoff": _many_coins(bounds.subsample_chernoff),
+    "bernstein": _ternary(lambda x, kl: bounds.bernstein(x.mean(), kl, len(x), variance=0.1)),
+    "empirical_bernstein": _ternary(
+        lambda x, kl: bounds.empirical_bernstein(
+            x.mean(), kl, len(x), sample_variance=x.var(ddof=1)
+        )
+    ),
+    "unexpected_bernstein": _ternary(
+        lambda x, kl: (
+            0.5
+            + bounds.unexpected_bernstein(
+                x.mean() - 0.5, kl, len(x), sample_square=np.mean((x - 0.5) ** 2), ceiling=0.5
+            )
+        )
+    ),
+    "split_kl": _ternary(
+        lambda x, kl: bounds.split_kl(
+            [np.mean(x > 0), np.mean(x == 1)], kl, len(x), knots=[0, 0.5, 1]
+        )
+    ),
+    "coin_betting": _ternary(lambda x, kl: bounds.coin_betting(x[:, None], [1], kl)),
+    "recursive": Case(
+        luckiest(_second_step),
+        lambda pieces: bounds.recursive(0.5, pieces, np.log(1e60), 1000),
+        lambda pieces: bounds.recursive(0.5, pieces, 0, 1000),
+        "no KL",
     ),
 }
 

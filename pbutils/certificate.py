@@ -4,13 +4,15 @@ import math
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from decimal import ROUND_CEILING, Context, Decimal
 from functools import partial
 from html import escape
 from typing import Any
 
 from pbutils import bounds
+from pbutils._arrays import Array, concrete
 from pbutils._checks import FINITE, RULES, Rule, check, non_negative, whole
+from pbutils._report import ENDLESS, Explanation, ceiling, latex, to_reach
+from pbutils.divergences import categorical_kl
 
 __all__ = ["Certificate"]
 
@@ -19,7 +21,8 @@ __all__ = ["Certificate"]
 class Certificate:
     """The claim that, with probability at least 1 - delta, a true risk is at most ``bound``.
 
-    It records a result and does not compute one. Its display rounds the bound up.
+    The constructor only records a result. :meth:`from_numbers` and :meth:`from_losses` compute one.
+    Every display rounds the bound up.
 
     Parameters
     ----------
@@ -110,6 +113,35 @@ class Certificate:
             object.__setattr__(self, name, value)
 
     @classmethod
+    def from_numbers(
+        cls, risk: float, kl: float, m: int, delta: float = 0.05, **words: Any
+    ) -> "Certificate":
+        """Apply Seeger's bound. ``words`` may give the ``predictor`` and the ``assumptions``."""
+        formula = partial(bounds.seeger, risk, delta=delta)
+        words = {"predictor": "a hypothesis drawn from the posterior for each query", **words}
+        return cls(
+            formula(kl, m), risk, kl, m, delta, theorem="Seeger's bound", formula=formula, **words
+        )
+
+    @classmethod
+    def from_losses(
+        cls, losses: Array, posterior: Array, prior: Array, delta: float = 0.05, **words: Any
+    ) -> "Certificate":
+        """Do the same for losses in [0, 1], a row for each example and a column for each hypothesis."""
+        kl = _number("the KL", categorical_kl(posterior, prior), RULES["kl"])
+        losses, weights = (
+            concrete(check("losses", losses, RULES["risk"])),
+            concrete(posterior).astype(float),
+        )
+        if losses.shape[1:] != weights.shape or not losses.size:
+            raise ValueError(
+                f"losses needs a row for each example and a column for each of the {weights.size} "
+                f"hypotheses, got shape {losses.shape}."
+            )
+        risk = min(losses.mean(0) @ weights / weights.sum(), 1.0)
+        return cls.from_numbers(risk, kl, len(losses), delta, **words)
+
+    @classmethod
     def for_gibbs_draw(
         cls, risk: float, energy_gap: float, m: int, delta: float = 0.05, *, exact: bool
     ) -> "Certificate":
@@ -141,6 +173,64 @@ class Certificate:
         """Whether the bound is 1 or more, which every predictor meets."""
         return self.bound >= 1
 
+    def explain(self, target: float | None = None) -> Explanation:
+        """Split the bound into its causes, and say what m or KL would reach a ``target``.
+
+        Examples
+        --------
+        >>> Certificate.from_numbers(risk=0.1, kl=50, m=1000).explain(target=0.15)
+        empirical risk   0.1000
+        Monte Carlo      0.0000
+        slack            0.0000
+        confidence       0.0396
+        KL               0.0904
+        To reach 0.15 takes 5,322 examples, or a KL of 3.753.
+        """
+        formula = self.formula or partial(bounds.seeger, self.empirical_risk, delta=self.delta)
+        if not self.formula and not math.isclose(formula(self.kl, self.m), self.bound):
+            raise ValueError("The bound is not Seeger's, so give the Certificate its formula.")
+        sampled = self.statistics.get("after sampling", self.empirical_risk)
+        levels = {
+            "empirical risk": self.empirical_risk,
+            "Monte Carlo": sampled,
+            "slack": formula(0, ENDLESS),
+            "confidence": formula(0, self.m),
+            self.divergence: self.bound,
+        }
+        below = [0.0, *levels.values()]
+        parts = {name: x - y for (name, x), y in zip(levels.items(), below, strict=False)}
+        if target is None:
+            return Explanation(parts)
+        target = _number("target", target, RULES["risk"])
+        return Explanation(parts, target, *to_reach(target, formula, self.kl, self.m))
+
+    def sentence(self, *, for_latex: bool = False) -> str:
+        """Return the claim as a sentence for a paper, escaped for LaTeX if asked."""
+        bound, facts = self._shown_bound(), f"{self.theorem}; {self.m:,} examples"
+        facts += f", empirical risk {self.empirical_risk:.4g}, {self.divergence} {self._shown_kl()}"
+        text = f"With probability at least {self._chance()}, the true risk of {self.predictor} is at most"
+        if self.estimate:
+            text = f"An estimate, not a certificate, of a bound on the true risk of {self.predictor} is"
+        text += f" {bound}{', which is vacuous' if self.vacuous else ''} ({facts})."
+        return latex(text) if for_latex else text
+
+    def latex_row(self, name: str | None = None) -> str:
+        r"""Return a table row: name, m, empirical risk, KL, delta and bound. The name is escaped.
+
+        Examples
+        --------
+        >>> print(Certificate.from_numbers(0.1, 5, 1000).latex_row("net_1 & co"))
+        net\_1 \& co & 1,000 & 0.1 & 5 & 0.05 & 0.1532 \\
+        """
+        note = " (estimate)" if self.estimate else " (vacuous)" if self.vacuous else ""
+        cells = [
+            latex(self.predictor if name is None else name),
+            f"{self.m:,}",
+            f"{self.empirical_risk:.4g}",
+        ]
+        cells += [self._shown_kl(), f"{ceiling(self.delta):g}", self._shown_bound() + note]
+        return " & ".join(cells) + r" \\"
+
     def __str__(self) -> str:
         lines = [self._headline()]
         for name, entries in self._rows().items():
@@ -166,12 +256,20 @@ class Certificate:
             f"<strong>{self._headline()}</strong><table>{rows}</table></div>"
         )
 
+    def _shown_bound(self) -> str:
+        return f"{float(ceiling(self.bound)):g}"
+
+    def _shown_kl(self) -> str:
+        return f"{self.kl:,.6g}" if self.kl >= 1e4 else f"{self.kl:.4g}"
+
+    def _chance(self) -> str:
+        confidence = (100 - 100 * ceiling(self.delta)).normalize()
+        return f"{confidence:f}%" if self.delta >= 1e-6 else f"1 - {ceiling(self.delta):g}"
+
     def _headline(self) -> str:
         if self.estimate:
-            return f"Estimate, not a certificate: the formula gives {float(_ceiling(self.bound)):g}"
-        confidence = (100 - 100 * _ceiling(self.delta)).normalize()
-        chance = f"{confidence:f}%" if self.delta >= 1e-6 else f"1 - {_ceiling(self.delta):g}"
-        claim = f"risk at most {float(_ceiling(self.bound)):g}, with probability at least {chance}"
+            return f"Estimate, not a certificate: the formula gives {self._shown_bound()}"
+        claim = f"risk at most {self._shown_bound()}, with probability at least {self._chance()}"
         return f"Vacuous: true {claim}" if self.vacuous else f"True {claim}"
 
     def _rows(self) -> dict[str, Sequence[str]]:
@@ -180,7 +278,7 @@ class Certificate:
             "theorem": [self.theorem],
             "empirical risk": [f"{self.empirical_risk:.4g}"],
             **{name: [f"{x:.4g}"] for name, x in self.statistics.items()},
-            self.divergence: [f"{self.kl:,.6g} nats" if self.kl >= 1e4 else f"{self.kl:.4g} nats"],
+            self.divergence: [f"{self._shown_kl()} nats"],
             "examples": [f"{self.m:,}"],
             "delta": [f"{share:.4g} for {purpose}" for purpose, share in self.delta_shares.items()],
             "assumes": self.assumptions,
@@ -192,8 +290,3 @@ def _number(name: str, value: Any, rule: Rule) -> float:
     if number.shape:
         raise ValueError(f"{name} must be one number, got shape {tuple(number.shape)}.")
     return float(number.item())
-
-
-def _ceiling(x: float) -> Decimal:
-    """Round up to four significant digits."""
-    return Context(prec=4, rounding=ROUND_CEILING).create_decimal(repr(x))

@@ -8,7 +8,7 @@ from scipy.stats import binom
 from experiments.coverage_cases import CASES, DELTA
 from pbutils import bounds, coverage
 
-HELPERS = {"c_bound", "prior_from_grid", "xi"}  # these make no claim in probability
+HELPERS = {"Tail", "c_bound", "prior_from_grid", "xi"}  # these make no claim in probability
 
 
 def test_no_bound_is_left_out():

@@ -65,6 +65,9 @@ class CertifiedNet(ClassifierMixin, BaseEstimator):
     ----------
     certificate_
         The bound on the risk of ``predict``.
+    test_set_bound_
+        For comparison, the test-set bound of the prior's mean network, on the same rows. Each of
+        the two holds at ``delta`` by itself.
     posterior_
         The :class:`GaussianNet`.
     network_
@@ -120,6 +123,12 @@ class CertifiedNet(ClassifierMixin, BaseEstimator):
             if len(spent):
                 self._learn_prior(module, inputs[spent], labels[spent])
             rows = inputs[counted], labels[counted]
+            error = _training.error_rate(
+                lambda x: logits_of(module.eval(), x.to(self._device())), *rows
+            )
+            self.test_set_bound_ = bounds.clopper_pearson(
+                round(error * len(counted)), len(counted), self.delta
+            )
             self.posterior_ = self._learn_posterior(module, *rows, learnt=bool(len(spent)))
             if self.single:
                 self.network_, certificate = _training.certify_one(

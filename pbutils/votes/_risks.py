@@ -34,6 +34,7 @@ class Mistakes:
         _, first, counts = np.unique(keys, return_index=True, return_counts=True)
         self.rows = torch.from_numpy(wrong[first].astype(float))
         self.shares = torch.from_numpy(counts / self.m)
+        self.risks = self.shares @ self.rows
         self._divided = ~wrong[first].all(axis=1) & wrong[first].any(axis=1)
 
     def mean(self, losses: torch.Tensor) -> torch.Tensor:

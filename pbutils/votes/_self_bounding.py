@@ -13,7 +13,7 @@ from pbutils.certificate import Certificate
 from pbutils.divergences import categorical_kl
 from pbutils.votes._descent import descend
 from pbutils.votes._risks import Mistakes
-from pbutils.votes._voters import VoteEstimator
+from pbutils.votes._voters import VoteEstimator, plain_vote_bound, totals
 
 # The bound, which of (r, e, d) it reads, and its name.
 OBJECTIVES: dict[str, tuple[Callable[..., Array], str, str]] = {
@@ -55,6 +55,9 @@ class SelfBoundingVote(VoteEstimator):
         The bound on the risk of ``predict``.
     weights_
         The posterior.
+    test_set_bound_
+        For comparison, the test-set bound of the vote with the prior's weights, on the same rows.
+        Each of the two holds at ``delta`` by itself.
 
     Examples
     --------
@@ -85,30 +88,53 @@ class SelfBoundingVote(VoteEstimator):
             )
         [(answers, codes)] = self._build(X, y)
         mistakes = Mistakes(answers != codes[:, None], self._voter_sets[0].prior)
-        weights = _best_logits(mistakes, self.objective, self.delta).softmax(0)
-        self.weights_ = weights.numpy()
-        r, e, d = (x.item() for x in mistakes.statistics(weights))
-        kl = categorical_kl(weights, mistakes.prior).item()
-        formula = _formula(self.objective, (r, e, d), self.delta)
+        self.test_set_bound_ = plain_vote_bound(answers, codes, mistakes.prior.numpy(), self.delta)
         kind = "given voters" if self.voters == "precomputed" else self.voters
-        self.certificate_ = Certificate(
-            formula(kl, mistakes.m),
-            empirical_risk=np.mean(self._totals(answers, self.weights_).argmax(1) != codes),
-            kl=kl,
-            m=mistakes.m,
-            delta=self.delta,
-            predictor=f"the weighted majority vote of {len(weights):,} {kind}",
-            theorem=OBJECTIVES[self.objective][2],
-            assumptions=self._assumptions(),
-            statistics={"Gibbs risk": r, "joint error": e, "disagreement": d},
-            formula=formula,
+        self.weights_, self.certificate_ = weigh(
+            mistakes,
+            self.objective,
+            self.delta,
+            lambda weights: np.mean(
+                totals(answers, weights, len(self.classes_)).argmax(1) != codes
+            ),
+            f"the weighted majority vote of {mistakes.voters:,} {kind}",
+            self._assumptions(),
         )
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the label with the greatest total weight for each row."""
         [answers] = self._answers(X)
-        return self.classes_[self._totals(answers, self.weights_).argmax(1)]
+        return self.classes_[totals(answers, self.weights_, len(self.classes_)).argmax(1)]
+
+
+def weigh(
+    mistakes: Mistakes,
+    objective: str,
+    delta: float,
+    error: Callable[[np.ndarray], float],
+    predictor: str,
+    assumptions: tuple[str, ...],
+) -> tuple[np.ndarray, Certificate]:
+    """Return the best weights with their certificate. ``error`` gives a vote's empirical risk."""
+    weights = _best_logits(mistakes, objective, delta).softmax(0)
+    r, e, d = (x.item() for x in mistakes.statistics(weights))
+    kl, formula = (
+        categorical_kl(weights, mistakes.prior).item(),
+        _formula(objective, (r, e, d), delta),
+    )
+    return weights.numpy(), Certificate(
+        formula(kl, mistakes.m),
+        empirical_risk=error(weights.numpy()),
+        kl=kl,
+        m=mistakes.m,
+        delta=delta,
+        predictor=predictor,
+        theorem=OBJECTIVES[objective][2],
+        assumptions=assumptions,
+        statistics={"Gibbs risk": r, "joint error": e, "disagreement": d},
+        formula=formula,
+    )
 
 
 def _formula(objective: str, statistics: tuple[Array, ...], delta: float) -> Callable[..., Array]:
@@ -129,9 +155,8 @@ def _best_logits(mistakes: Mistakes, objective: str, delta: float) -> torch.Tens
     bound = partial(bound_at, mistakes=mistakes, objective=objective, delta=delta)
     # A C-bound is flat where it is 1, as for stumps and their opposites under the prior. And it may
     # have a minimum on a few good voters and another on many. So try a start of each kind.
-    risks = mistakes.shares @ mistakes.rows
     temperatures = torch.tensor([0, *np.geomspace(1, 10 * mistakes.m, 24)])
-    starts = mistakes.prior.log() - temperatures[:, None] * (risks - risks.min())
+    starts = mistakes.prior.log() - temperatures[:, None] * (mistakes.risks - mistakes.risks.min())
     values = torch.cat([bound(some) for some in starts.split(5)])
     ends = [descend(bound, starts[values.argmin()])]
     if objective not in ("first_order", "tandem"):

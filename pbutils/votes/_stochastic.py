@@ -15,7 +15,7 @@ from pbutils.certificate import Certificate
 from pbutils.divergences import dirichlet_kl
 from pbutils.votes._descent import descend
 from pbutils.votes._risks import Mistakes
-from pbutils.votes._voters import VoteEstimator
+from pbutils.votes._voters import VoteEstimator, plain_vote_bound, totals
 
 _LIMIT = 14  # on the logarithm of a concentration
 _PRIOR = Rule(lambda x: (x >= 1e-4) & (x <= 1e4), "lie in [1e-4, 1e4]", "1 is uniform.")
@@ -44,6 +44,8 @@ class StochasticVote(VoteEstimator):
         hold half of the weight, which beyond two classes is more than the chance of an error.
     concentration_
         The posterior's Dirichlet parameters; with ``crossed``, a row for each forest.
+    test_set_bound_
+        As in :class:`SelfBoundingVote`.
 
     Examples
     --------
@@ -73,6 +75,7 @@ class StochasticVote(VoteEstimator):
             raise ValueError('crossed=True needs voters="trees". Other voters need no halves.')
         built = self._build(X, y, bool(self.crossed))
         parts = [Mistakes(a != codes[:, None], self._voter_sets[0].prior) for a, codes in built]
+        self.test_set_bound_ = plain_vote_bound(*built[0], parts[0].prior.numpy(), self.delta)
         concentration = best_concentration(parts, prior, self.delta)
         risk, kl, m, formula = terms(concentration, parts, prior, self.delta)
         self.concentration_ = concentration.numpy() if self.crossed else concentration[0].numpy()
@@ -96,13 +99,13 @@ class StochasticVote(VoteEstimator):
         """Draw weights for each row and return their vote. The same call gives the same answer."""
         answers = self._answers(X)
         rng = np.random.default_rng(query_seed(self._seed, *answers))
-        totals = np.array(list(map(self._totals, answers, np.atleast_2d(self.concentration_))))
-        rows = totals.shape[1]
-        totals = totals[rng.integers(len(totals), size=rows), np.arange(rows)]
+        forests = zip(answers, np.atleast_2d(self.concentration_), strict=True)
+        each, rows = np.array([totals(*x, len(self.classes_)) for x in forests]), len(answers[0])
+        sums = each[rng.integers(len(each), size=rows), np.arange(rows)]
         # The classes' shares are again Dirichlet, that is, gamma variables up to a common factor.
         # These are their logarithms, in a form that does not underflow for small totals.
         with np.errstate(divide="ignore"):
-            scores = np.log(rng.gamma(totals + 1)) - rng.exponential(size=totals.shape) / totals
+            scores = np.log(rng.gamma(sums + 1)) - rng.exponential(size=sums.shape) / sums
         return self.classes_[scores.argmax(1)]
 
 

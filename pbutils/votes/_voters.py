@@ -11,6 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
+from pbutils import bounds
 from pbutils._checks import check, whole
 from pbutils._inputs import ASSUMPTIONS, Columns, as_table, encode_labels, forget_fit, one_seed
 
@@ -123,6 +124,19 @@ class Precomputed:
         return codes.astype(np.int32)[places].reshape(table.shape)
 
 
+def totals(answers: np.ndarray, weights: np.ndarray, classes: int) -> np.ndarray:
+    """Add up the weights of the voters for each class."""
+    return np.column_stack([np.einsum("ij,j->i", answers == c, weights) for c in range(classes)])
+
+
+def plain_vote_bound(
+    answers: np.ndarray, codes: np.ndarray, prior: np.ndarray, delta: float
+) -> float:
+    """The rival of a certificate: keep the prior's weights, and use the rows as a test set."""
+    errors = totals(answers, prior, answers.max() + 1).argmax(1) != codes
+    return bounds.clopper_pearson(errors.sum(), len(codes), delta)
+
+
 class VoteEstimator(ClassifierMixin, BaseEstimator):
     """The part of a vote that comes before its weights: checks, the split and the voters."""
 
@@ -175,11 +189,6 @@ class VoteEstimator(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "certificate_")
         table = as_table(X)
         return [voters.answers(table) for voters in self._voter_sets]
-
-    def _totals(self, answers: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Add up the weights of the voters for each class."""
-        classes = range(len(self.classes_))
-        return np.column_stack([np.einsum("ij,j->i", answers == c, weights) for c in classes])
 
     def _assumptions(self) -> tuple[str, ...]:
         return (*ASSUMPTIONS, _ORIGINS[self.voters])

@@ -1,0 +1,196 @@
+"""Bounds for losses with no known range, and for martingales.
+
+Here ``risk`` may be any real number. Where a theorem does not apply, the result is infinite.
+Theorem numbers are those of Rodríguez-Gálvez, Thobaben and Skoglund (2024).
+"""
+
+import math
+
+import numpy as np
+
+from pbutils._arrays import EPS, Array, concrete, namespace
+from pbutils._checks import FINITE, above, check, checked, non_negative, whole
+from pbutils.bounds._tails import Tail
+
+_FIXED = above(0, "Fix it before seeing the data.")
+_SQUARES = non_negative("It is a sum or a mean of squares.")
+_WHOLE = whole(1, "It is a count.")
+
+
+def _plus(risk: Array, gap: Array, applies: Array = None) -> Array:
+    """Add, round up whatever the signs, and give up outside the theorem's event."""
+    total = risk + gap + 16 * EPS * (abs(risk) + gap)
+    return total if applies is None else namespace(total).where(applies, total, np.inf)
+
+
+def _inverse(tail: Tail, y: Array) -> Array:
+    if not isinstance(tail, Tail):
+        raise TypeError(f"tail must be a bounds.Tail, such as Tail.sub_gaussian(1), got {tail!r}.")
+    return tail.inverse(y)
+
+
+@checked(risk=FINITE, lam=_FIXED)
+def cgf_fixed(
+    risk: Array, kl: Array, m: Array, delta: Array = 0.05, *, tail: Tail, lam: Array
+) -> Array:
+    r"""Bound the Gibbs risk for a :class:`Tail` and a fixed ``lam`` (Theorem 9).
+
+    .. math:: R \le \hat R + \frac1\lambda \Big[\frac{\mathrm{KL} + \ln(1 / \delta)}{m}
+        + \psi(\lambda)\Big]
+
+    It holds for all ``m`` at once. Tuning ``lam`` on the data voids it.
+
+    Examples
+    --------
+    >>> round(cgf_fixed(0.1, 2, 100, tail=Tail.sub_gaussian(1), lam=0.5), 4)
+    0.4499
+    """
+    if (concrete(lam) >= concrete(tail.limit)).any():
+        raise ValueError(f"lam must lie below the tail's limit, {concrete(tail.limit)}.")
+    psi = check(
+        "psi(lam)", tail.psi(lam), non_negative("It limits a cumulant generating function.")
+    )
+    return _plus(risk, ((kl - namespace(kl).log(delta)) / m + psi) / lam)
+
+
+@checked(risk=FINITE, m=_WHOLE, cutoff=_WHOLE)
+def chernoff(
+    risk: Array,
+    kl: Array,
+    m: Array,
+    delta: Array = 0.05,
+    *,
+    tail: Tail,
+    cutoff: Array | None = None,
+) -> Array:
+    r"""Bound the Gibbs risk for a :class:`Tail`, with no parameter to fix (Theorem 10).
+
+    .. math:: R \le \hat R + \psi_*^{-1}\Big(\frac{\mathrm{KL} + \ln(eK / \delta)}{m}\Big)
+        \quad\text{if } \mathrm{KL} \le K
+
+    The ``cutoff`` K is fixed before the data, and is ``m`` by default.
+
+    Examples
+    --------
+    >>> [round(chernoff(0.1, kl, 100, tail=Tail.sub_gaussian(1)), 4) for kl in (2, 101)]
+    [0.5605, inf]
+    """
+    xp, cutoff = namespace(kl), m if cutoff is None else cutoff
+    return _plus(risk, _inverse(tail, (kl + 1 + xp.log(cutoff) - xp.log(delta)) / m), kl <= cutoff)
+
+
+@checked(risk=FINITE)
+def chernoff_unlimited(
+    risk: Array, kl: Array, m: Array, delta: Array = 0.05, *, tail: Tail, linear: bool = False
+) -> Array:
+    r"""Bound the Gibbs risk as :func:`chernoff` does, for any KL (Theorem 12).
+
+    .. math:: R \le \hat R + \psi_*^{-1}\Big(\frac1m \Big[\mathrm{KL}
+        + \ln\frac{e\pi^2 (\mathrm{KL} + 1)^2}{6\delta}\Big]\Big)
+
+    With ``linear``, the bracket is relaxed to :math:`1.1\,\mathrm{KL} + \ln(10e\pi^2 / \delta)`
+    (Corollary 2).
+
+    Examples
+    --------
+    >>> round(chernoff_unlimited(0.1, 2, 100, tail=Tail.sub_gaussian(1)), 4)
+    0.5169
+    """
+    xp = namespace(kl)
+    cells = 0.1 * kl + math.log(10) if linear else 2 * xp.log1p(kl) - math.log(6)
+    return _plus(risk, _inverse(tail, (kl + cells + 1 + 2 * math.log(math.pi) - xp.log(delta)) / m))
+
+
+@checked(risk=FINITE)
+def chernoff_geometric(
+    risk: Array, kl: Array, m: Array, delta: Array = 0.05, *, tail: Tail
+) -> Array:
+    r"""Bound the Gibbs risk as :func:`chernoff` does, more tightly for a tiny KL (Theorem 17).
+
+    .. math:: R \le \hat R + \psi_*^{-1}\Big(\frac{e \max(\mathrm{KL}, 1)
+        + \ln((2 + \ln m) / \delta)}{m}\Big) \quad\text{if } \mathrm{KL} \le m
+
+    Examples
+    --------
+    >>> round(chernoff_geometric(0.1, 2, 100, tail=Tail.sub_gaussian(1)), 4)
+    0.5543
+    """
+    xp = namespace(kl)
+    nats = math.e * xp.clip(kl, 1.0, None) + xp.log(2 + xp.log(m)) - xp.log(delta)
+    return _plus(risk, _inverse(tail, nats / m), kl <= m)
+
+
+def _cell_nats(kl: Array, m: Array, delta: Array) -> Array:
+    xp = namespace(kl)
+    return kl + xp.log(2 * math.e * m * (1 + xp.log(m))) + 2 * xp.log1p(m) - xp.log(delta)
+
+
+@checked(risk=FINITE, m=_WHOLE, sample_square=_SQUARES, true_square=_SQUARES)
+def second_moment(
+    risk: Array,
+    kl: Array,
+    m: Array,
+    delta: Array = 0.05,
+    *,
+    sample_square: Array,
+    true_square: Array,
+) -> Array:
+    r"""Bound the Gibbs risk of a loss of either sign by its second moments (Theorem 11).
+
+    .. math:: R \le \hat R + \sqrt{\frac{2 s}{3m} \Big(\mathrm{KL}
+        + \ln\frac{2em (m + 1)^2 \ln(em)}{\delta}\Big)} \quad\text{if } s \max(\mathrm{KL}, 1) \le m
+
+    Here s is ``sample_square + 2 * true_square + 1``. The constants are the book's own.
+
+    Parameters
+    ----------
+    sample_square
+        The posterior's mean of the squared loss on the sample.
+    true_square
+        A known limit on the same mean under the distribution, never an estimate of it.
+
+    Examples
+    --------
+    >>> round(second_moment(0.1, 2, 100, sample_square=2, true_square=2), 4)
+    1.1189
+    """
+    xp, s = namespace(kl), sample_square + 2 * true_square + 1
+    gap = xp.sqrt(2 * s * _cell_nats(kl, m, delta) / (3 * m))
+    return _plus(risk, gap, s * xp.clip(kl, 1.0, None) <= m)
+
+
+@checked(variation=_SQUARES, lam=_FIXED)
+def martingale_fixed(variation: Array, kl: Array, delta: Array = 0.05, *, lam: Array) -> Array:
+    r"""Bound the posterior's mean of a martingale, at all times at once (Theorem 14).
+
+    .. math:: |\mathbb E_\rho M| \le \frac{\mathrm{KL} + \ln(2 / \delta)}{\lambda} + \frac{\lambda V}{6}
+
+    ``variation`` is V: the posterior's mean of the summed squares of the steps, plus twice that of
+    their summed conditional variances, or any upper bound on it. Three times the sum of the two
+    gives Theorem 15. M is a sum, not a mean.
+
+    Examples
+    --------
+    >>> round(martingale_fixed(variation=300, kl=2, lam=0.1), 2)
+    61.89
+    """
+    return _plus(0, (kl + namespace(kl).log(2 / delta)) / lam + lam * variation / 6)
+
+
+@checked(variation=_SQUARES, m=_WHOLE)
+def martingale(variation: Array, kl: Array, m: Array, delta: Array = 0.05) -> Array:
+    r"""Bound the same mean after a fixed number ``m`` of steps, with no parameter (Theorem 16).
+
+    .. math:: |\mathbb E_\rho M| \le \sqrt{\frac{2 (V + 1)}{3} \Big(\mathrm{KL}
+        + \ln\frac{2em (m + 1)^2 \ln(em)}{\delta}\Big)}
+
+    It needs :math:`\max(V, 1) \max(\mathrm{KL}, 1) \le m^2`. The constants are the book's own.
+
+    Examples
+    --------
+    >>> round(martingale(variation=300, kl=2, m=100), 2)
+    66.82
+    """
+    xp = namespace(kl)
+    gap = xp.sqrt(2 * (variation + 1) * _cell_nats(kl, m, delta) / 3)
+    return _plus(0, gap, xp.clip(variation, 1.0, None) * xp.clip(kl, 1.0, None) <= m * m)
