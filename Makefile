@@ -7,10 +7,19 @@ BUILD := "$(BIN)/jupyter-book" build . --warningiserror --keep-going
 # Kernels and subprocesses must find the project's Python first.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test page test-install lint lab serve clean
+.PHONY: book course pdf test page test-install lint lab serve clean
 
 book: $(READY)
 	$(BUILD)
+	"$(BIN)/python" -m course
+
+# The slides and the student copies are part of the site.
+course: book
+
+pdf: $(READY)
+	@command -v xelatex >/dev/null && command -v latexmk >/dev/null || { echo "This needs xelatex and latexmk: see the README."; exit 2; }
+	$(BUILD) --builder latex
+	cd _build/latex && latexmk -pdfxe -interaction=nonstopmode -halt-on-error -quiet pac-bayes-live.tex
 
 test: book
 	"$(BIN)/pytest"

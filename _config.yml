@@ -2,7 +2,12 @@ title: PAC-Bayes, Live
 author: the PAC-Bayes, Live authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", "**/.*", _build, experiments, pbutils, tests]
+exclude_patterns: [".*", "**/.*", _build, course, experiments, pbutils, tests]
+
+# The one setting for publishing. With an address on GitHub, the pages link to it and to Binder.
+repository:
+  url: ""
+  branch: main
 
 execute:
   execute_notebooks: force
@@ -18,14 +23,22 @@ html:
 latex:
   latex_engine: xelatex
   use_jupyterbook_latex: false
+  latex_documents:
+    targetname: pac-bayes-live.tex
 
 sphinx:
-  extra_extensions: [sphinx_proof, sphinx_exercise, sphinx-mathjax-offline]
+  extra_extensions:
+    [sphinx_proof, sphinx_exercise, sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
     pbbook: book/_ext
   recursive_update: true
   config:
     language: en
+    add_module_names: false
+    autodoc_typehints: none
+    autodoc_inherit_docstrings: false
+    napoleon_use_ivar: true
+    toc_object_entries: false
     myst_heading_anchors: 3
     nb_execution_show_tb: true
     nb_merge_streams: true

@@ -7,9 +7,47 @@ parts:
       - file: book/start/first-certificate
   - caption: I. Background
     chapters:
+      - file: book/background/learning-from-samples
+      - file: book/background/classical-bounds
+      - file: book/background/majority-votes
       - file: book/background/pac-bayes-theorem
+      - file: book/background/priors-and-posteriors
+      - file: book/background/renyi-and-disintegration
+  - caption: II. Majority votes
+    chapters:
+      - file: book/votes/adversarial-robustness
+      - file: book/votes/c-bounds
+      - file: book/votes/self-bounding-algorithms
+      - file: book/votes/stochastic-votes
+  - caption: III. One hypothesis
+    chapters:
+      - file: book/disintegrated/one-network
+      - file: book/disintegrated/complexity-measures
+  - caption: IV. More bounds
+    chapters:
+      - file: book/more-bounds/fast-rates
+      - file: book/more-bounds/training-with-bounds
+      - file: book/more-bounds/unbounded-losses
+      - file: book/more-bounds/anytime
+      - file: book/more-bounds/information
+  - caption: V. Practice
+    chapters:
+      - file: book/practice/variance-and-recursion
+      - file: book/practice/wrong-certificates
+      - file: book/practice/your-own-model
+      - file: book/practice/outlook
+  - caption: Teaching
+    chapters:
+      - file: book/teaching/syllabus
+      - file: book/teaching/projects
+      - file: book/teaching/downloads
   - caption: Appendices
     chapters:
+      - file: book/appendix/which-bound
       - file: book/appendix/tools
+      - file: book/appendix/notation
+      - file: book/appendix/data
+      - file: book/appendix/sources
       - file: book/appendix/measurements
+      - file: book/appendix/api
       - file: book/appendix/references

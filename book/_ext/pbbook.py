@@ -17,6 +17,17 @@ def execute_one_page(app: Sphinx, config: Any) -> None:
         config.nb_execution_excludepatterns = sorted(p.relative_to(book).as_posix() for p in others)
 
 
+def show_launch_buttons(app: Sphinx, config: Any) -> None:
+    """The buttons need the repository's address, and the theme fails without one."""
+    options = config.html_theme_options
+    if options.get("repository_url"):
+        options["use_repository_button"] = True
+        options["launch_buttons"] |= {
+            "binderhub_url": "https://mybinder.org",
+            "notebook_interface": "jupyterlab",
+        }
+
+
 def depend_on_code(app: Sphinx, docname: str, source: list[str]) -> None:
     """Run a notebook again when the code or the results that it may read have changed."""
     if not str(app.env.doc2path(docname)).endswith(".ipynb"):
@@ -67,6 +78,7 @@ def drop_unused_scripts(
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", execute_one_page)
+    app.connect("config-inited", show_launch_buttons)
     app.connect("source-read", depend_on_code)
     app.connect("doctree-read", name_folded_cells)
     app.connect("doctree-read", keep_punctuation_with_formulas)
