@@ -21,8 +21,9 @@ pdf: $(READY)
 	$(BUILD) --builder latex
 	cd _build/latex && latexmk -pdfxe -interaction=nonstopmode -halt-on-error -quiet pac-bayes-live.tex
 
+# nbval needs all the cells of a notebook in one process, which loadscope ensures.
 test: book
-	"$(BIN)/pytest"
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadscope
 
 # Executes and tests one page, e.g. PAGE=start/explorer. The others are built without outputs.
 page: $(READY)

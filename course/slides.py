@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup, Tag
 from course import BOOK, lessons
 
 HERE = Path(__file__).parent
-ROOM = 950  # characters on a slide of proof; a displayed formula counts as three lines more
+ROOM = 1100  # characters on a slide of proof; a displayed formula counts as three lines more
 PARTS = "div.proof, details.sd-dropdown, div.predict, div.pb-live, #what-to-remember > ul"
 
 

@@ -104,5 +104,7 @@ function renderWidget({ model, el }) {
   model.on("change:values", () => figure.set(model.get("values")));
   // Otherwise the notebook moves the focus to the cell, and takes digits and arrows as shortcuts.
   root.setAttribute("data-lm-suppress-shortcuts", "true");
-  for (const type of ["focusin", "mousedown"]) root.addEventListener(type, (e) => e.stopPropagation());
+  for (const type of ["focusin", "keydown", "mousedown"]) {
+    root.addEventListener(type, (event) => event.stopPropagation());
+  }
 }
