@@ -40,6 +40,17 @@ sphinx:
     napoleon_use_ivar: true
     toc_object_entries: false
     myst_heading_anchors: 3
+    latex_domain_indices: false
+    latex_elements:
+      papersize: a4paper
+      extraclassoptions: openany,oneside
+      fncychap: ""
+      makeindex: ""
+      printindex: ""
+      fvset: \fvset{fontsize=\footnotesize}
+      # The lessons carry their own numbers.
+      preamble: \AtBeginDocument{\setcounter{secnumdepth}{-2}}
+      tableofcontents: \renewcommand{\contentsname}{Contents}\setcounter{tocdepth}{0}\sphinxtableofcontents
     nb_execution_show_tb: true
     nb_merge_streams: true
     # The site takes a live figure's self-contained form, and loads no widget manager.

@@ -47,6 +47,15 @@ def name_folded_cells(app: Sphinx, doctree: nodes.document) -> None:
             cell["prompt_show"], cell["prompt_hide"] = f"Show {what}", f"Hide {what}"
 
 
+def print_no_plotting_code(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Paper cannot fold it away."""
+    if app.builder.format != "latex":
+        return
+    for part in list(doctree.findall(nodes.container)):
+        if "cell_input" in part["classes"] and "tag_hide-input" in part.parent["classes"]:
+            part.parent.remove(part)
+
+
 def keep_punctuation_with_formulas(app: Sphinx, doctree: nodes.document) -> None:
     """A browser may break the line after a formula, and strand its comma."""
     for formula in doctree.findall(nodes.math):
@@ -82,6 +91,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", depend_on_code)
     app.connect("doctree-read", name_folded_cells)
     app.connect("doctree-read", keep_punctuation_with_formulas)
+    app.connect("doctree-resolved", print_no_plotting_code)
     app.connect("env-get-updated", number_exercises_by_page, priority=900)
     app.connect("html-page-context", drop_unused_scripts, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

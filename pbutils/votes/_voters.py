@@ -47,7 +47,7 @@ class Trees(_Learnt):
         self, columns: Columns, table: pd.DataFrame, codes: np.ndarray, seeds: Any, depth: Any
     ) -> None:
         super().__init__(columns, table)
-        X = self.features(table)
+        X = np.asfortranarray(self.features(table))  # a split reads one column
         checks = bool(np.isnan(X).any())  # only a checked fit looks for missing values
         with config_context(skip_parameter_validation=True):
             self.trees = [
