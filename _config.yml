@@ -58,6 +58,7 @@ sphinx:
     nb_ipywidgets_js: {}
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [fit-formulas.js]
     html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []
