@@ -1,6 +1,7 @@
 """Bounds, divergences and certificates for the book *PAC-Bayes, Live*."""
 
 from pbutils import bounds
+from pbutils._report import round_up
 from pbutils.certificate import Certificate
 from pbutils.divergences import (
     binary_kl,
@@ -28,4 +29,5 @@ __all__ = [
     "gaussian_renyi",
     "kl_inverse_lower",
     "kl_inverse_upper",
+    "round_up",
 ]

@@ -47,9 +47,19 @@ def detach(x: Array) -> Array:
     return x.detach() if is_tensor(x) else x
 
 
-def round_up(x: Array) -> Array:
-    """Lift a non-negative result above the rounding errors of the few steps that made it."""
+def lift(x: Array) -> Array:
+    """Raise a non-negative result above the rounding errors of the few steps that made it."""
     return x * (1 + 8 * EPS)
+
+
+def lifted_sum(risk: Array, gap: Array) -> Array:
+    """The same for a risk of either sign plus a non-negative gap."""
+    return risk + gap + 16 * EPS * (abs(risk) + gap)
+
+
+def refuse_sliders(what: str, *values: Array) -> None:
+    if any(isinstance(x, Symbolic) for x in values):
+        raise TypeError(f"{what} cannot follow a slider. Use live.frames.")
 
 
 def sqrt(x: Array) -> Array:

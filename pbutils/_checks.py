@@ -26,6 +26,10 @@ def at_least(low: float, hint: str) -> Rule:
     return Rule(lambda x: (x >= low) & (x < np.inf), f"be finite and at least {low}", hint)
 
 
+def between(low: float, high: float, hint: str) -> Rule:
+    return Rule(lambda x: (x > low) & (x < high), f"lie strictly between {low} and {high}", hint)
+
+
 def above(low: float, hint: str) -> Rule:
     return Rule(lambda x: (x > low) & (x < np.inf), f"be finite and above {low}", hint)
 
@@ -43,6 +47,10 @@ def whole(low: int, hint: str) -> Rule:
 
 
 FINITE = Rule(np.isfinite, "be finite", "Look upstream for an overflow or a diverged run.")
+COUNT = whole(1, "It is a count.")
+ORDER = Rule(lambda x: x > 1, "be above 1", "Order 1 is the KL. A bound needs it fixed beforehand.")
+WEIGHTS = unit("Pass probabilities, not counts or logits.")
+CONCENTRATION = above(0, "Pass the Dirichlet parameters, not their logarithms.")
 
 RULES = {
     "risk": unit(
@@ -54,11 +62,7 @@ RULES = {
         "or clamp a rounding error at 0."
     ),
     "m": at_least(1, "It is the number of examples, not a share of them."),
-    "delta": Rule(
-        lambda x: (x > 0) & (x < 1),
-        "lie strictly between 0 and 1",
-        "It is the probability of failure: for 95% confidence, pass 0.05.",
-    ),
+    "delta": between(0, 1, "It is the probability of failure: for 95% confidence, pass 0.05."),
 }
 
 
@@ -78,6 +82,41 @@ def check(name: str, value: Array, rule: Rule | None = None) -> Array:
             )
         raise ValueError(f"{name} must {rule.demand}, got {numbers[first]}{place}. {rule.hint}")
     return value
+
+
+def number(name: str, value: Array, rule: Rule | None = None) -> float:
+    """Check an argument that must be a single number."""
+    value = concrete(check(name, value, rule))
+    if value.shape:
+        raise ValueError(f"{name} must be one number, got shape {value.shape}.")
+    return float(value)
+
+
+def count(name: str, value: Array, rule: Rule = COUNT) -> int:
+    return int(number(name, value, rule))
+
+
+def normalised(name: str, weights: Array) -> Array:
+    """Refuse weights that do not add up to 1, and divide out the rounding in their sum."""
+    totals = np.ravel(concrete(weights).sum(-1))
+    if (wrong := totals[abs(totals - 1) > 1e-5]).size:  # leaves room for a softmax in float32
+        raise ValueError(
+            f"{name} must sum to 1 along its last axis, got {wrong[0]}. "
+            "Divide the weights by their sum."
+        )
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def losses_and_weights(losses: Array, posterior: Array) -> tuple[np.ndarray, np.ndarray]:
+    """Check a table of losses in [0, 1] against a posterior on its columns."""
+    losses = concrete(check("losses", losses, RULES["risk"]))
+    weights = concrete(check("posterior", posterior, WEIGHTS))
+    if losses.ndim != 2 or not losses.size or losses.shape[1:] != weights.shape:
+        raise ValueError(
+            f"losses needs a row for each example and a column for each of the {weights.size} "
+            f"hypotheses, got shape {losses.shape}."
+        )
+    return losses, normalised("posterior", weights)
 
 
 def _as_double(name: str, value: Array) -> Array:

@@ -74,14 +74,19 @@ class Columns:
             if kind.kind in "mMc":
                 raise TypeError(f"Column {name!r} has type {kind}. Turn it into numbers or text.")
 
-    def split(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Return floats with NaN, and strings with "", where a value is missing."""
+    def align(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Put named columns in the remembered order."""
         if table.shape[1] != len(self.names):
             raise ValueError(f"X has {table.shape[1]} columns, but fit saw {len(self.names)}.")
-        if all(isinstance(name, str) for name in [*self.names, *table.columns]):
-            if absent := [name for name in self.names if name not in table]:
-                raise ValueError(f"X lacks the column {absent[0]!r}, which fit saw.")
-            table = table if list(table.columns) == self.names else table[self.names]
+        if not all(isinstance(name, str) for name in [*self.names, *table.columns]):
+            return table
+        if absent := [name for name in self.names if name not in table]:
+            raise ValueError(f"X lacks the column {absent[0]!r}, which fit saw.")
+        return table if list(table.columns) == self.names else table[self.names]
+
+    def split(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Return floats with NaN, and strings with "", where a value is missing."""
+        table = self.align(table)
         try:
             numbers = table.iloc[:, self.numeric].to_numpy(float, na_value=np.nan)
         except (TypeError, ValueError) as error:

@@ -4,7 +4,12 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+import numpy as np
+
+from pbutils._arrays import Array, concrete
+from pbutils._checks import Rule, check, count, whole
 
 ENDLESS = 10**15  # examples, at which doubt is below all that is shown
 
@@ -22,6 +27,26 @@ _LATEX = {
 
 def latex(text: str) -> str:
     return re.sub(".", lambda sign: _LATEX.get(sign[0], sign[0]), " ".join(str(text).split()))
+
+
+def round_up(bound: Array, decimals: int = 3) -> Array:
+    """Round a bound for display, so that what is shown is still a bound.
+
+    It takes a number, an array or a pandas table. Python's ``round`` and format strings go to the
+    nearest value, which is too low half of the time.
+
+    Examples
+    --------
+    >>> round_up(0.1531), round_up(0.25), round_up([0.0101, 0.5], 2).tolist()
+    (0.154, 0.25, [0.02, 0.5])
+    """
+    decimals = count("decimals", decimals, whole(0, "It counts the digits after the point."))
+    values = concrete(check("bound", bound, Rule(lambda x: x == x, "be a number", "")))
+    values = bound.astype(float) if hasattr(bound, "iloc") else values
+    nearest = np.round(values, decimals)
+    rounded = np.round(nearest + (nearest < values) / 10**decimals, decimals)
+    rounded = np.maximum(rounded, values)  # for more digits than a double has
+    return rounded if rounded.shape else float(rounded)
 
 
 def ceiling(x: float) -> Decimal:
@@ -51,7 +76,9 @@ class Explanation:
         lines = [f"{name:<15}{part:8.4f}" for name, part in self.parts.items()]
         if self.target is not None:
             ways = [f"{self.m_needed:,} examples"] if self.m_needed else []
-            ways += [] if self.kl_allowed is None else [f"a KL of {self.kl_allowed:.4g}"]
+            if self.kl_allowed is not None:
+                allowed = Context(4, ROUND_FLOOR).create_decimal(self.kl_allowed)
+                ways.append(f"a KL of {float(allowed):g}")
             advice = ", or ".join(ways) or "a lower empirical risk, since no m or KL is enough"
             lines.append(f"To reach {self.target:g} takes {advice}.")
         return "\n".join(lines)

@@ -9,8 +9,8 @@ from html import escape
 from typing import Any
 
 from pbutils import bounds
-from pbutils._arrays import Array, concrete
-from pbutils._checks import FINITE, RULES, Rule, check, non_negative, whole
+from pbutils._arrays import Array
+from pbutils._checks import FINITE, RULES, count, losses_and_weights, non_negative, number, whole
 from pbutils._report import ENDLESS, Explanation, ceiling, latex, to_reach
 from pbutils.divergences import categorical_kl
 
@@ -88,9 +88,9 @@ class Certificate:
     formula: Callable[[float, float], float] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        delta = _number("delta", self.delta, RULES["delta"])
+        delta = number("delta", self.delta)
         shares = {
-            purpose: _number(f"delta_shares[{purpose!r}]", share, RULES["delta"])
+            purpose: number(f"delta_shares[{purpose!r}]", share, RULES["delta"])
             for purpose, share in (self.delta_shares or {"the theorem": delta}).items()
         }
         if (spent := math.fsum(shares.values())) > delta * (1 + 1e-12):
@@ -100,14 +100,14 @@ class Certificate:
             )
         assumptions = self.assumptions
         cleaned = {
-            "bound": _number("bound", self.bound, non_negative("It bounds a risk.")),
-            "empirical_risk": _number("empirical_risk", self.empirical_risk, RULES["risk"]),
-            "kl": _number("kl", self.kl, RULES["kl"]),
-            "m": int(_number("m", self.m, whole(1, RULES["m"].hint))),
+            "bound": number("bound", self.bound, non_negative("It bounds a risk.")),
+            "empirical_risk": number("empirical_risk", self.empirical_risk, RULES["risk"]),
+            "kl": number("kl", self.kl),
+            "m": count("m", self.m, whole(1, RULES["m"].hint)),
             "delta": delta,
             "assumptions": (assumptions,) if isinstance(assumptions, str) else tuple(assumptions),
             "delta_shares": shares,
-            "statistics": {name: _number(name, x, FINITE) for name, x in self.statistics.items()},
+            "statistics": {name: number(name, x, FINITE) for name, x in self.statistics.items()},
         }
         for name, value in cleaned.items():
             object.__setattr__(self, name, value)
@@ -128,17 +128,9 @@ class Certificate:
         cls, losses: Array, posterior: Array, prior: Array, delta: float = 0.05, **words: Any
     ) -> "Certificate":
         """Do the same for losses in [0, 1], a row for each example and a column for each hypothesis."""
-        kl = _number("the KL", categorical_kl(posterior, prior), RULES["kl"])
-        losses, weights = (
-            concrete(check("losses", losses, RULES["risk"])),
-            concrete(posterior).astype(float),
-        )
-        if losses.shape[1:] != weights.shape or not losses.size:
-            raise ValueError(
-                f"losses needs a row for each example and a column for each of the {weights.size} "
-                f"hypotheses, got shape {losses.shape}."
-            )
-        risk = min(losses.mean(0) @ weights / weights.sum(), 1.0)
+        kl = number("the KL", categorical_kl(posterior, prior), RULES["kl"])
+        losses, weights = losses_and_weights(losses, posterior)
+        risk = min(losses.mean(0) @ weights, 1.0)
         return cls.from_numbers(risk, kl, len(losses), delta, **words)
 
     @classmethod
@@ -201,7 +193,7 @@ class Certificate:
         parts = {name: x - y for (name, x), y in zip(levels.items(), below, strict=False)}
         if target is None:
             return Explanation(parts)
-        target = _number("target", target, RULES["risk"])
+        target = number("target", target, RULES["risk"])
         return Explanation(parts, target, *to_reach(target, formula, self.kl, self.m))
 
     def sentence(self, *, for_latex: bool = False) -> str:
@@ -283,10 +275,3 @@ class Certificate:
             "delta": [f"{share:.4g} for {purpose}" for purpose, share in self.delta_shares.items()],
             "assumes": self.assumptions,
         }
-
-
-def _number(name: str, value: Any, rule: Rule) -> float:
-    number = check(name, value, rule)
-    if number.shape:
-        raise ValueError(f"{name} must be one number, got shape {tuple(number.shape)}.")
-    return float(number.item())

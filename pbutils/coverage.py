@@ -14,12 +14,10 @@ from scipy.special import log_softmax, softmax
 from scipy.stats import binom
 
 from pbutils._arrays import Array
-from pbutils._checks import RULES, Rule, at_least, check, unit, whole
+from pbutils._checks import FINITE, RULES, Rule, at_least, check, count, number, unit
 from pbutils.divergences import categorical_kl
 
 __all__ = ["Coverage", "best_of", "simulate", "single_draw", "worst_posterior"]
-
-_COUNT = whole(1, "It is a count.")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Coverage:
 
         A simulation refutes a correct bound at most once in a thousand times.
         """
-        delta = float(check("delta", delta))
+        delta = number("delta", delta)
         if self.trials is None:
             return self.failure_rate > delta * (1 + 1e-9)
         failures = round(self.failure_rate * self.trials)
@@ -83,7 +81,7 @@ def best_of(
     >>> print(best_of(lambda risk: bounds.seeger(risk, 0, 100), m=100, hypotheses=1000))
     fails with probability 0.918 (exact)
     """
-    m, hypotheses = _count("m", m), _count("hypotheses", hypotheses)
+    m, hypotheses = count("m", m), count("hypotheses", hypotheses)
     values = _checked_bounds(bound(np.arange(m + 1) / m), (m + 1,))
     rising = np.maximum.accumulate(values)
     if (values < rising - 1e-12).any():
@@ -121,11 +119,11 @@ def simulate(
     >>> print(simulate(lambda rng: (0.3, bounds.clopper_pearson(rng.binomial(50, 0.3), 50))))
     failed in 38 of 1,000 trials
     """
-    trials, rng = _count("trials", trials), np.random.default_rng(seed)
+    trials, rng = count("trials", trials), np.random.default_rng(seed)
     failures = 0
     for _ in range(trials):
         true_risk, bound = trial(rng)
-        true_risk = check("the true risk", true_risk, Rule(np.isfinite, "be finite", ""))
+        true_risk = check("the true risk", true_risk, FINITE)
         failures += bool((true_risk > _checked_bounds(bound, true_risk.shape)).any())
     return Coverage(failures / trials, trials)
 
@@ -157,7 +155,7 @@ def worst_posterior(
     trials, seed
         As in :func:`simulate`.
     """
-    m, risks = _count("m", m), _coins(true_risks)
+    m, risks = count("m", m), _coins(true_risks)
     prior = np.full(risks.size, 1 / risks.size)
     strengths = np.sqrt(m) * np.geomspace(0.1, 100, 16)[:, None]
 
@@ -193,7 +191,7 @@ def single_draw(
     draws
         Draw so many coins and keep the best-looking one. The theorems allow only 1.
     """
-    m, draws, risks = _count("m", m), _count("draws", draws), _coins(true_risks)
+    m, draws, risks = count("m", m), count("draws", draws), _coins(true_risks)
     check("inverse_temperature", inverse_temperature, at_least(0, "0 gives the prior."))
 
     def trial(rng: np.random.Generator) -> tuple[Array, Array]:
@@ -204,10 +202,6 @@ def single_draw(
         return risks[kept], bound(empirical[kept], log_posterior[kept] + np.log(risks.size))
 
     return simulate(trial, trials=trials, seed=seed)
-
-
-def _count(name: str, value: int) -> int:
-    return int(check(name, value, _COUNT))
 
 
 def _coins(true_risks: Array) -> np.ndarray:

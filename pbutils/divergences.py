@@ -7,8 +7,20 @@ has mass that the prior lacks, and is never NaN or negative.
 
 import numpy as np
 
-from pbutils._arrays import Array, concrete, digamma, log_gamma, namespace
-from pbutils._checks import FINITE, Rule, above, checked, non_negative, unit
+from pbutils._arrays import Array, digamma, log_gamma, namespace
+from pbutils._checks import (
+    CONCENTRATION,
+    FINITE,
+    ORDER,
+    WEIGHTS,
+    above,
+    at_least,
+    checked,
+    non_negative,
+    normalised,
+    number,
+    unit,
+)
 from pbutils._kl_root import kl_root
 
 __all__ = [
@@ -24,16 +36,9 @@ __all__ = [
 ]
 
 _BUDGET = non_negative("It bounds a divergence. Raise a negative budget to 0.")
-_WEIGHTS = unit("Pass probabilities, not counts or logits.")
-_STD = Rule(
-    lambda x: (x >= 0) & (x < np.inf),
-    "be finite and at least 0",
-    "It is a standard deviation, not its logarithm.",
-)
+_STD = at_least(0, "It is a standard deviation, not its logarithm.")
 _GAUSSIANS = {"mean": FINITE, "std": _STD, "prior_mean": FINITE, "prior_std": _STD}
-_CONCENTRATION = above(0, "Pass the Dirichlet parameters, not their logarithms.")
-_ORDER = Rule(lambda x: x > 1, "be above 1", "Order 1 is the KL divergence.")
-_FINITE_ORDER = above(1, _ORDER.hint)
+_FINITE_ORDER = above(1, ORDER.hint)
 
 
 @checked(q=unit(), p=unit())
@@ -89,7 +94,7 @@ def kl_inverse_lower(q: Array, budget: Array) -> Array:
     return kl_root(q, budget, upper=False)
 
 
-@checked(posterior=_WEIGHTS, prior=_WEIGHTS)
+@checked(posterior=WEIGHTS, prior=WEIGHTS)
 def categorical_kl(posterior: Array, prior: Array) -> Array:
     r"""Return KL(posterior || prior) for weights along the last axis.
 
@@ -105,7 +110,7 @@ def categorical_kl(posterior: Array, prior: Array) -> Array:
     return namespace(total).clip(total, 0.0, None)
 
 
-@checked(posterior=_WEIGHTS, prior=_WEIGHTS, order=_ORDER)
+@checked(posterior=WEIGHTS, prior=WEIGHTS, order=ORDER)
 def categorical_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
     r"""Return the Rényi divergence of one ``order`` above 1, which may be infinite.
 
@@ -117,7 +122,7 @@ def categorical_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
     >>> round(categorical_renyi([0.2, 0.3, 0.5], [1 / 3, 1 / 3, 1 / 3], order=2), 4)
     0.131
     """
-    _one_number("order", order)
+    number("order", order, ORDER)
     xp = namespace(posterior)
     posterior, prior = _distributions(posterior, prior)
     regular = (posterior > 0) & (prior > 0)
@@ -172,7 +177,7 @@ def gaussian_renyi(
     >>> gaussian_renyi(3, 1, 0, 1, order=2), gaussian_renyi(0, 1.5, 0, 1, order=2)
     (9.0, inf)
     """
-    _one_number("order", order)
+    number("order", order, ORDER)
     xp = namespace(mean)
     shift, log_ratio = _standardised(mean, std, prior_mean, prior_std)
     excess = (1 - order) * xp.expm1(log_ratio)  # v / prior variance - 1
@@ -182,7 +187,7 @@ def gaussian_renyi(
     return _sum_over_coordinates(terms, mean, std, prior_mean, prior_std)
 
 
-@checked(posterior=_CONCENTRATION, prior=_CONCENTRATION)
+@checked(posterior=CONCENTRATION, prior=CONCENTRATION)
 def dirichlet_kl(posterior: Array, prior: Array) -> Array:
     r"""Return the KL divergence between Dirichlet laws, with parameters along the last axis.
 
@@ -202,7 +207,7 @@ def dirichlet_kl(posterior: Array, prior: Array) -> Array:
     return _above_rounding(total, posterior, prior)
 
 
-@checked(posterior=_CONCENTRATION, prior=_CONCENTRATION, order=_FINITE_ORDER)
+@checked(posterior=CONCENTRATION, prior=CONCENTRATION, order=_FINITE_ORDER)
 def dirichlet_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
     r"""Return the Rényi divergence between the Dirichlet laws of :func:`dirichlet_kl`.
 
@@ -218,7 +223,7 @@ def dirichlet_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
     >>> dirichlet_renyi([0.4, 3, 5], [1, 1, 1], order=2)
     inf
     """
-    _one_number("order", order)
+    number("order", order, ORDER)
     _same_last_axis(posterior, prior)
     xp = namespace(posterior)
     mixed = posterior + (order - 1) * (posterior - prior)
@@ -259,11 +264,6 @@ def _sum_over_coordinates(
     return terms.sum(-1) if terms.shape else terms
 
 
-def _one_number(name: str, value: Array) -> None:
-    if value.shape:
-        raise ValueError(f"{name} must be one number, got shape {tuple(value.shape)}.")
-
-
 def _x_log_ratio(x: Array, y: Array, difference: Array) -> Array:
     """Return x ln(x / y), given x - y, with 0 ln 0 = 0 and no NaN in the gradient."""
     xp = namespace(x)
@@ -284,14 +284,5 @@ def _same_last_axis(posterior: Array, prior: Array) -> None:
 
 
 def _distributions(posterior: Array, prior: Array) -> tuple[Array, Array]:
-    """Check two sets of weights, and divide out the rounding in their sums."""
     _same_last_axis(posterior, prior)
-    for name, weights in (("posterior", posterior), ("prior", prior)):
-        totals = np.ravel(concrete(weights).sum(-1))
-        wrong = totals[abs(totals - 1) > 1e-5]  # leaves room for a softmax in float32
-        if wrong.size:
-            raise ValueError(
-                f"{name} must sum to 1 along its last axis, got {wrong[0]}. "
-                "Divide the weights by their sum."
-            )
-    return posterior / posterior.sum(-1, keepdims=True), prior / prior.sum(-1, keepdims=True)
+    return normalised("posterior", posterior), normalised("prior", prior)

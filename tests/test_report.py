@@ -1,8 +1,11 @@
+from decimal import ROUND_CEILING, Decimal
+
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
-from pbutils import Certificate, bounds
+from pbutils import Certificate, bounds, round_up
 from pbutils.data import load
 from pbutils.nets import GaussianNet, certify
 from pbutils.votes import SelfBoundingVote, StochasticVote
@@ -72,3 +75,28 @@ def test_exports_say_what_is_no_certificate():
     assert "not a certificate" in estimate.sentence() and "(estimate)" in estimate.latex_row()
     vacuous = Certificate.from_numbers(0.1, np.inf, 10)
     assert "vacuous" in vacuous.sentence() and "(vacuous)" in vacuous.latex_row()
+
+
+@pytest.mark.parametrize("decimals", [0, 2, 3, 6])
+def test_round_up_is_the_decimal_ceiling(decimals):
+    rng = np.random.default_rng(0)
+    steps = rng.integers(-50, 2000, 300) / 1000
+    values = np.r_[rng.random(300), steps, np.nextafter(steps, 9), np.nextafter(steps, -9)]
+    step = Decimal(10) ** -decimals
+    expected = [float(Decimal(repr(x)).quantize(step, ROUND_CEILING)) for x in values.tolist()]
+    assert round_up(values, decimals).tolist() == expected
+
+
+def test_round_up_keeps_tables_and_refuses_nan():
+    table = round_up(pd.DataFrame({"bound": [0.1231, np.inf]}, index=["a", "b"]))
+    assert table["bound"].to_dict() == {"a": 0.124, "b": np.inf}
+    assert round_up(torch.tensor(0.1231, requires_grad=True)) == 0.124
+    assert round_up(0.1231, 40) >= 0.1231
+    with pytest.raises(ValueError, match="bound is NaN"):
+        round_up([0.1, np.nan])
+
+
+def test_the_allowed_kl_is_shown_rounded_down():
+    for target in np.linspace(0.15, 0.3, 12):
+        advice = repr(Certificate.from_numbers(0.1, 50, 1000).explain(target))
+        assert bounds.seeger(0.1, float(advice.rpartition(" ")[2][:-1]), 1000) <= target

@@ -2,7 +2,7 @@
 
 import math
 
-from pbutils._arrays import EPS, Array, namespace, round_up
+from pbutils._arrays import EPS, Array, lift, namespace
 from pbutils._checks import checked
 from pbutils.divergences import kl_inverse_upper
 
@@ -40,6 +40,4 @@ def anytime_seeger(risk: Array, kl: Array, m: Array, delta: Array = 0.05) -> Arr
     0.2578
     """
     xp = namespace(risk)
-    return kl_inverse_upper(
-        risk, round_up((kl + xp.log(math.pi * (m + 1)) / 2 - xp.log(delta)) / m)
-    )
+    return kl_inverse_upper(risk, lift((kl + xp.log(math.pi * (m + 1)) / 2 - xp.log(delta)) / m))

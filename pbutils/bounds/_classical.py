@@ -5,7 +5,7 @@ Theorem numbers are those of Viallard (2022).
 
 import numpy as np
 
-from pbutils._arrays import Array, namespace, round_up
+from pbutils._arrays import Array, lift, namespace
 from pbutils._checks import at_least, checked, non_negative, unit, whole
 from pbutils.bounds._held_out import hoeffding
 from pbutils.divergences import kl_inverse_upper
@@ -23,7 +23,7 @@ def finite_class(risk: Array, hypotheses: Array, m: Array, delta: Array = 0.05) 
     0.1616
     """
     xp = namespace(risk)
-    return round_up(risk + xp.sqrt((xp.log(hypotheses) - xp.log(delta)) / (2 * m)))
+    return lift(risk + xp.sqrt((xp.log(hypotheses) - xp.log(delta)) / (2 * m)))
 
 
 @checked(nats=non_negative("It is ln(1 / prior weight). A code of L bits costs L ln 2."))
@@ -41,7 +41,7 @@ def occam(risk: Array, nats: Array, m: Array, delta: Array = 0.05) -> Array:
     >>> round(occam(risk=0.1, nats=20 * np.log(2), m=100), 4)
     0.3509
     """
-    return kl_inverse_upper(risk, round_up((nats - namespace(risk).log(delta)) / m))
+    return kl_inverse_upper(risk, lift((nats - namespace(risk).log(delta)) / m))
 
 
 @checked(dimension=at_least(1, "It is the VC dimension of the class."))
@@ -59,7 +59,7 @@ def vc(risk: Array, dimension: Array, m: Array, delta: Array = 0.05) -> Array:
     """
     xp = namespace(risk)
     share = xp.clip(dimension / m, None, 1.0)
-    return round_up(hoeffding(risk, m, delta) + xp.sqrt(2 * share * (1 - xp.log(share))))
+    return lift(hoeffding(risk, m, delta) + xp.sqrt(2 * share * (1 - xp.log(share))))
 
 
 @checked(
@@ -90,7 +90,7 @@ def rademacher(
     xp = namespace(risk)
     factor = 1 if draws is None else xp.sqrt(9 + 16 / draws)
     gap = 2 * xp.clip(complexity, 0.0, None) + factor * xp.sqrt(-xp.log(delta) / (2 * m))
-    return round_up(risk + gap)
+    return lift(risk + gap)
 
 
 @checked(beta=non_negative("It bounds the change of any loss when one example is left out."))
@@ -105,7 +105,7 @@ def stability(risk: Array, beta: Array, m: Array, delta: Array = 0.05) -> Array:
     0.2955
     """
     xp = namespace(risk)
-    return round_up(risk + 2 * beta + (4 * m * beta + 1) * xp.sqrt(-xp.log(delta) / (2 * m)))
+    return lift(risk + 2 * beta + (4 * m * beta + 1) * xp.sqrt(-xp.log(delta) / (2 * m)))
 
 
 @checked(
@@ -128,4 +128,4 @@ def robustness(
     0.2287
     """
     xp = namespace(risk)
-    return round_up(risk + epsilon + xp.sqrt((cells * float(np.log(2)) - xp.log(delta)) / m))
+    return lift(risk + epsilon + xp.sqrt((cells * float(np.log(2)) - xp.log(delta)) / m))

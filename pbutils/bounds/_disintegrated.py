@@ -7,8 +7,8 @@ Viallard (2022).
 
 import numpy as np
 
-from pbutils._arrays import Array, namespace, round_up
-from pbutils._checks import Rule, above, checked, non_negative
+from pbutils._arrays import Array, lift, namespace
+from pbutils._checks import ORDER, Rule, above, checked, non_negative
 from pbutils.bounds._pac_bayes import CATONI_C, catoni_curve, kl_budget
 from pbutils.divergences import kl_inverse_upper
 
@@ -87,12 +87,12 @@ def blanchard_fleuret(
     """
     xp = namespace(risk)
     nats = (1 + 1 / k) * xp.clip(log_ratio, 0.0, None) + xp.log1p(k) - xp.log(delta)
-    return _inverse(risk, round_up(nats / m))
+    return _inverse(risk, lift(nats / m))
 
 
 @checked(
     renyi=non_negative("It is the Rényi divergence of the posterior from the prior."),
-    order=Rule(lambda x: x > 1, "be above 1", "Fix it before seeing the data; 2 is usual."),
+    order=ORDER,
 )
 def disintegrated_renyi(
     risk: Array, renyi: Array, m: Array, delta: Array = 0.05, *, order: Array
@@ -112,7 +112,7 @@ def disintegrated_renyi(
     """
     xp = namespace(risk)
     nats = renyi + (2 + 1 / (order - 1)) * xp.log(2 / delta) + xp.log(2 * xp.sqrt(m))
-    return _inverse(risk, round_up(nats / m))
+    return _inverse(risk, lift(nats / m))
 
 
 @checked(energy_gap=_SIGNED)

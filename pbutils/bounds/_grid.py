@@ -3,7 +3,7 @@
 import numpy as np
 
 from pbutils._arrays import Array, concrete
-from pbutils._checks import above, check, non_negative
+from pbutils._checks import above, check, non_negative, number
 
 
 def prior_from_grid(value: Array, grid: Array, delta: float = 0.05) -> tuple[float, float]:
@@ -30,4 +30,4 @@ def prior_from_grid(value: Array, grid: Array, delta: float = 0.05) -> tuple[flo
         raise ValueError("prior_from_grid needs one value, and a grid of one point or more.")
     inside = np.clip(value.item(), points[0], points[-1])
     nearest = points[np.argmin(abs(np.log(points) - np.log(inside)))]
-    return float(nearest), float(check("delta", delta)) / points.size
+    return float(nearest), number("delta", delta) / points.size

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pbutils._arrays import EPS, Array, Symbolic, concrete, like, namespace, round_up
+from pbutils._arrays import EPS, Array, concrete, lift, like, namespace, refuse_sliders
 from pbutils._checks import checked, whole
 from pbutils.divergences import kl_inverse_upper
 
@@ -19,7 +19,7 @@ def hoeffding(risk: Array, m: Array, delta: Array = 0.05) -> Array:
     0.1387
     """
     xp = namespace(risk)
-    return round_up(risk + xp.sqrt(-xp.log(delta) / (2 * m)))
+    return lift(risk + xp.sqrt(-xp.log(delta) / (2 * m)))
 
 
 @checked()
@@ -40,7 +40,7 @@ def kl_test_set(risk: Array, m: Array, delta: Array = 0.05) -> Array:
     >>> round(kl_test_set(risk=0.1, m=100), 4)
     0.1888
     """
-    return kl_inverse_upper(risk, round_up(-namespace(risk).log(delta) / m))
+    return kl_inverse_upper(risk, lift(-namespace(risk).log(delta) / m))
 
 
 @checked(
@@ -68,8 +68,7 @@ def clopper_pearson(errors: Array, m: Array, delta: Array = 0.05) -> Array:
     """
     from scipy.special import betainccinv  # a quarter of a second, which few callers need
 
-    if any(isinstance(x, Symbolic) for x in (errors, m, delta)):
-        raise TypeError("clopper_pearson cannot follow a slider. Use live.frames.")
+    refuse_sliders("clopper_pearson", errors, m, delta)
     k, n, level = np.broadcast_arrays(concrete(errors), concrete(m), concrete(delta))
     if (k > n).any():
         raise ValueError(

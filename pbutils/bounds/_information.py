@@ -1,7 +1,7 @@
 """Bounds by how much an algorithm's output reveals about its sample, for a loss in [0, 1]."""
 
-from pbutils._arrays import Array, namespace, round_up
-from pbutils._checks import Rule, at_least, checked, non_negative
+from pbutils._arrays import Array, lift, namespace
+from pbutils._checks import ORDER, at_least, checked, non_negative
 from pbutils.bounds._held_out import hoeffding
 from pbutils.bounds._pac_bayes import kl_budget
 from pbutils.divergences import kl_inverse_upper
@@ -25,10 +25,10 @@ def mutual_information(risk: Array, information: Array, m: Array, delta: Array =
     0.3637
     """
     xp = namespace(risk)
-    return kl_inverse_upper(risk, round_up((information + xp.log(2 * xp.sqrt(m))) / (delta * m)))
+    return kl_inverse_upper(risk, lift((information + xp.log(2 * xp.sqrt(m))) / (delta * m)))
 
 
-@checked(information=_INFORMATION, order=Rule(lambda x: x > 1, "be above 1", "Fix it beforehand."))
+@checked(information=_INFORMATION, order=ORDER)
 def sibson_information(
     risk: Array, information: Array, m: Array, delta: Array = 0.05, *, order: Array
 ) -> Array:
@@ -70,7 +70,7 @@ def subsample(risk: Array, kl: Array, m: Array, delta: Array = 0.05) -> Array:
     0.6376
     """
     gap = namespace(risk).sqrt(2 * kl_budget(kl, m, delta) * m / (m - 1))
-    return round_up(hoeffding(risk, m, delta / 2) + gap)
+    return lift(hoeffding(risk, m, delta / 2) + gap)
 
 
 @checked()
@@ -86,4 +86,4 @@ def subsample_chernoff(risk: Array, kl: Array, m: Array, delta: Array = 0.05) ->
     0.6963
     """
     xp = namespace(risk)
-    return round_up(hoeffding(risk, m, delta / 2) + xp.sqrt(2 * (kl + 1 + xp.log(m / delta)) / m))
+    return lift(hoeffding(risk, m, delta / 2) + xp.sqrt(2 * (kl + 1 + xp.log(m / delta)) / m))

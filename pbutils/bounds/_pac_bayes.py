@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pbutils._arrays import Array, concrete, like, namespace, round_up
+from pbutils._arrays import Array, concrete, lift, like, namespace
 from pbutils._checks import above, checked, whole
 from pbutils.divergences import kl_inverse_upper
 
@@ -41,13 +41,13 @@ def kl_budget(kl: Array, m: Array, delta: Array, exact_xi: bool = False) -> Arra
     """Return (KL + ln(xi(m) / delta)) / m, for checked arguments."""
     xp = namespace(m)
     moment = xi(m) if exact_xi else 2 * xp.sqrt(m)
-    return round_up((kl + xp.log(like(moment, m)) - xp.log(delta)) / m)
+    return lift((kl + xp.log(like(moment, m)) - xp.log(delta)) / m)
 
 
 def catoni_curve(risk: Array, budget: Array, c: Array) -> Array:
     """Return (1 - exp(-c risk - budget)) / (1 - exp(-c)), for checked arguments."""
     xp = namespace(risk)
-    return round_up(xp.expm1(-c * risk - budget) / xp.expm1(-c))
+    return lift(xp.expm1(-c * risk - budget) / xp.expm1(-c))
 
 
 @checked()
@@ -103,7 +103,7 @@ def mcallester(
     >>> round(mcallester(risk=0.1, kl=5, m=1000), 4)
     0.1779
     """
-    return round_up(risk + namespace(risk).sqrt(kl_budget(kl, m, delta, exact_xi) / 2))
+    return lift(risk + namespace(risk).sqrt(kl_budget(kl, m, delta, exact_xi) / 2))
 
 
 @checked(c=CATONI_C)

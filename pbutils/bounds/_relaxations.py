@@ -4,8 +4,8 @@ They share its event, so their parameters are free and the least of them is vali
 budget, and theorem numbers are those of Rodríguez-Gálvez, Thobaben and Skoglund (2024).
 """
 
-from pbutils._arrays import Array, detach, namespace, round_up, sqrt, times
-from pbutils._checks import Rule, above, checked
+from pbutils._arrays import Array, detach, lift, namespace, sqrt, times
+from pbutils._checks import Rule, above, between, checked
 from pbutils.bounds._pac_bayes import kl_budget
 from pbutils.divergences import kl_inverse_upper
 
@@ -32,10 +32,10 @@ def rivasplata(
     0.1629
     """
     budget = kl_budget(kl, m, delta, exact_xi)
-    return round_up(risk + budget + sqrt(budget) * sqrt(2 * risk + budget))
+    return lift(risk + budget + sqrt(budget) * sqrt(2 * risk + budget))
 
 
-@checked(lam=Rule(lambda x: (x > 0) & (x < 2), "lie strictly between 0 and 2", _OMIT))
+@checked(lam=between(0, 2, _OMIT))
 def thiemann(
     risk: Array,
     kl: Array,
@@ -68,7 +68,7 @@ def thiemann(
     """
     if lam is None:
         return rivasplata(risk, kl, m, delta, exact_xi=exact_xi)
-    return round_up((risk + kl_budget(kl, m, delta, exact_xi) / lam) / (1 - lam / 2))
+    return lift((risk + kl_budget(kl, m, delta, exact_xi) / lam) / (1 - lam / 2))
 
 
 @checked()
@@ -91,7 +91,7 @@ def mixed_rate(
     0.1614
     """
     budget = kl_budget(kl, m, delta, exact_xi)
-    return round_up(risk + budget + sqrt(2 * times(risk, budget)))
+    return lift(risk + budget + sqrt(2 * times(risk, budget)))
 
 
 @checked(gamma=above(1, _OMIT), c=Rule(lambda x: (x > 0) & (x <= 1), "lie in (0, 1]", _OMIT))
@@ -132,12 +132,12 @@ def fast_rate(
     if c is None:
         if gamma is None:
             return kl_inverse_upper(risk, budget)
-        return round_up(-gamma * xp.expm1(-xp.log1p(1 / (gamma - 1)) * risk - budget))
+        return lift(-gamma * xp.expm1(-xp.log1p(1 / (gamma - 1)) * risk - budget))
 
     offset = c * budget + ((1 - c) + c * xp.log(c))
     # x = 1 / (gamma - 1). At the best x the bound is flat in x, so no gradient needs to pass.
     x = _best_x(detach(offset / (c * abs(risk)))) if gamma is None else 1 / (gamma - 1)
-    return round_up((1 + 1 / x) * (c * xp.log1p(x) * risk + offset))
+    return lift((1 + 1 / x) * (c * xp.log1p(x) * risk + offset))
 
 
 def _best_x(u: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pbutils._arrays import Array, Symbolic, concrete, like, namespace, sqrt
+from pbutils._arrays import Array, concrete, like, namespace, refuse_sliders, sqrt
 from pbutils._checks import Rule, above, check, checked, non_negative
 
 _KNOWN = above(0, "It is a known constant for all hypotheses, not an estimate from the sample.")
@@ -73,10 +73,7 @@ class Tail:
         r"""Return :math:`\psi_*^{-1}(y) = \inf_{0 < t < b} (y + \psi(t)) / t`, or slightly more."""
         if self.closed_inverse:
             return self.closed_inverse(y)
-        if isinstance(y, Symbolic):
-            raise TypeError(
-                "A Tail without closed_inverse cannot follow a slider. Use live.frames."
-            )
+        refuse_sliders("A Tail without closed_inverse", y)
         # The ratio has one minimum, so zoom in on it. Any t gives a valid bound.
         top = math.log(min(float(self.limit) * (1 - 1e-12), 1e30))
         budgets = concrete(y)[..., None]

@@ -8,19 +8,16 @@ import math
 
 import numpy as np
 
-from pbutils._arrays import EPS, Array, concrete, namespace
-from pbutils._checks import FINITE, above, check, checked, non_negative, whole
+from pbutils._arrays import Array, concrete, lifted_sum, namespace
+from pbutils._checks import COUNT, FINITE, above, check, checked, non_negative
 from pbutils.bounds._tails import Tail
 
 _FIXED = above(0, "Fix it before seeing the data.")
 _SQUARES = non_negative("It is a sum or a mean of squares.")
-_WHOLE = whole(1, "It is a count.")
 
 
-def _plus(risk: Array, gap: Array, applies: Array = None) -> Array:
-    """Add, round up whatever the signs, and give up outside the theorem's event."""
-    total = risk + gap + 16 * EPS * (abs(risk) + gap)
-    return total if applies is None else namespace(total).where(applies, total, np.inf)
+def _only_if(applies: Array, bound: Array) -> Array:
+    return namespace(bound).where(applies, bound, np.inf)
 
 
 def _inverse(tail: Tail, y: Array) -> Array:
@@ -50,10 +47,10 @@ def cgf_fixed(
     psi = check(
         "psi(lam)", tail.psi(lam), non_negative("It limits a cumulant generating function.")
     )
-    return _plus(risk, ((kl - namespace(kl).log(delta)) / m + psi) / lam)
+    return lifted_sum(risk, ((kl - namespace(kl).log(delta)) / m + psi) / lam)
 
 
-@checked(risk=FINITE, m=_WHOLE, cutoff=_WHOLE)
+@checked(risk=FINITE, m=COUNT, cutoff=COUNT)
 def chernoff(
     risk: Array,
     kl: Array,
@@ -76,7 +73,8 @@ def chernoff(
     [0.5605, inf]
     """
     xp, cutoff = namespace(kl), m if cutoff is None else cutoff
-    return _plus(risk, _inverse(tail, (kl + 1 + xp.log(cutoff) - xp.log(delta)) / m), kl <= cutoff)
+    gap = _inverse(tail, (kl + 1 + xp.log(cutoff) - xp.log(delta)) / m)
+    return _only_if(kl <= cutoff, lifted_sum(risk, gap))
 
 
 @checked(risk=FINITE)
@@ -98,7 +96,8 @@ def chernoff_unlimited(
     """
     xp = namespace(kl)
     cells = 0.1 * kl + math.log(10) if linear else 2 * xp.log1p(kl) - math.log(6)
-    return _plus(risk, _inverse(tail, (kl + cells + 1 + 2 * math.log(math.pi) - xp.log(delta)) / m))
+    nats = kl + cells + 1 + 2 * math.log(math.pi) - xp.log(delta)
+    return lifted_sum(risk, _inverse(tail, nats / m))
 
 
 @checked(risk=FINITE)
@@ -117,7 +116,7 @@ def chernoff_geometric(
     """
     xp = namespace(kl)
     nats = math.e * xp.clip(kl, 1.0, None) + xp.log(2 + xp.log(m)) - xp.log(delta)
-    return _plus(risk, _inverse(tail, nats / m), kl <= m)
+    return _only_if(kl <= m, lifted_sum(risk, _inverse(tail, nats / m)))
 
 
 def _cell_nats(kl: Array, m: Array, delta: Array) -> Array:
@@ -125,7 +124,7 @@ def _cell_nats(kl: Array, m: Array, delta: Array) -> Array:
     return kl + xp.log(2 * math.e * m * (1 + xp.log(m))) + 2 * xp.log1p(m) - xp.log(delta)
 
 
-@checked(risk=FINITE, m=_WHOLE, sample_square=_SQUARES, true_square=_SQUARES)
+@checked(risk=FINITE, m=COUNT, sample_square=_SQUARES, true_square=_SQUARES)
 def second_moment(
     risk: Array,
     kl: Array,
@@ -156,32 +155,32 @@ def second_moment(
     """
     xp, s = namespace(kl), sample_square + 2 * true_square + 1
     gap = xp.sqrt(2 * s * _cell_nats(kl, m, delta) / (3 * m))
-    return _plus(risk, gap, s * xp.clip(kl, 1.0, None) <= m)
+    return _only_if(s * xp.clip(kl, 1.0, None) <= m, lifted_sum(risk, gap))
 
 
 @checked(variation=_SQUARES, lam=_FIXED)
 def martingale_fixed(variation: Array, kl: Array, delta: Array = 0.05, *, lam: Array) -> Array:
     r"""Bound the posterior's mean of a martingale, at all times at once (Theorem 14).
 
-    .. math:: |\mathbb E_\rho M| \le \frac{\mathrm{KL} + \ln(2 / \delta)}{\lambda} + \frac{\lambda V}{6}
+    .. math:: |\mathbb E_\rho Y| \le \frac{\mathrm{KL} + \ln(2 / \delta)}{\lambda} + \frac{\lambda V}{6}
 
     ``variation`` is V: the posterior's mean of the summed squares of the steps, plus twice that of
     their summed conditional variances, or any upper bound on it. Three times the sum of the two
-    gives Theorem 15. M is a sum, not a mean.
+    gives Theorem 15. Y is a sum, not a mean.
 
     Examples
     --------
     >>> round(martingale_fixed(variation=300, kl=2, lam=0.1), 2)
     61.89
     """
-    return _plus(0, (kl + namespace(kl).log(2 / delta)) / lam + lam * variation / 6)
+    return lifted_sum(0, (kl + namespace(kl).log(2 / delta)) / lam + lam * variation / 6)
 
 
-@checked(variation=_SQUARES, m=_WHOLE)
+@checked(variation=_SQUARES, m=COUNT)
 def martingale(variation: Array, kl: Array, m: Array, delta: Array = 0.05) -> Array:
     r"""Bound the same mean after a fixed number ``m`` of steps, with no parameter (Theorem 16).
 
-    .. math:: |\mathbb E_\rho M| \le \sqrt{\frac{2 (V + 1)}{3} \Big(\mathrm{KL}
+    .. math:: |\mathbb E_\rho Y| \le \sqrt{\frac{2 (V + 1)}{3} \Big(\mathrm{KL}
         + \ln\frac{2em (m + 1)^2 \ln(em)}{\delta}\Big)}
 
     It needs :math:`\max(V, 1) \max(\mathrm{KL}, 1) \le m^2`. The constants are the book's own.
@@ -193,4 +192,5 @@ def martingale(variation: Array, kl: Array, m: Array, delta: Array = 0.05) -> Ar
     """
     xp = namespace(kl)
     gap = xp.sqrt(2 * (variation + 1) * _cell_nats(kl, m, delta) / 3)
-    return _plus(0, gap, xp.clip(variation, 1.0, None) * xp.clip(kl, 1.0, None) <= m * m)
+    size = xp.clip(variation, 1.0, None) * xp.clip(kl, 1.0, None)
+    return _only_if(size <= m * m, lifted_sum(0, gap))

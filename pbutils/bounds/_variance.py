@@ -4,13 +4,35 @@ import math
 
 import numpy as np
 
-from pbutils._arrays import EPS, Array, Symbolic, concrete, like, namespace, round_up, sqrt, times
-from pbutils._checks import FINITE, Rule, above, at_least, check, checked, non_negative, unit
+from pbutils._arrays import (
+    EPS,
+    Array,
+    concrete,
+    lift,
+    lifted_sum,
+    like,
+    namespace,
+    refuse_sliders,
+    sqrt,
+    times,
+)
+from pbutils._checks import (
+    FINITE,
+    Rule,
+    above,
+    at_least,
+    between,
+    check,
+    checked,
+    losses_and_weights,
+    non_negative,
+    number,
+    unit,
+)
 from pbutils.bounds._pac_bayes import seeger
 
 _RATIO = 1.15  # of the geometric grids
 _EACH = "Take it for each hypothesis, and then average over the posterior."
-_GAMMA = Rule(lambda x: (x > 0) & (x < 1), "lie strictly between 0 and 1", "One half is usual.")
 
 
 @checked(variance=Rule(lambda x: (x >= 0) & (x <= 0.25), "lie in [0, 0.25]", _EACH))
@@ -35,7 +57,7 @@ def bernstein(risk: Array, kl: Array, m: Array, delta: Array = 0.05, *, variance
     steps = xp.ceil(xp.log(slope * m / (-4 * xp.log(delta))) / (2 * math.log(_RATIO)))
     budget = (kl + xp.log(xp.clip(steps + 1, 1.0, None)) - xp.log(delta)) / m
     slow = (1 + _RATIO) * sqrt(slope * times(variance, budget))
-    return round_up(risk + xp.where(budget <= slope * variance, slow, 2 * budget))
+    return lift(risk + xp.where(budget <= slope * variance, slow, 2 * budget))
 
 
 @checked(
@@ -99,13 +121,12 @@ def unexpected_bernstein(
     """
     xp = namespace(risk)
     k = xp.clip(xp.ceil(xp.log2(xp.sqrt(m / -xp.log(delta)) / 2)), 1.0, 30.0)
-    budget, gap = (kl + xp.log(k) - xp.log(delta)) / m, None
+    budget, gap = (kl + xp.log(k) - xp.log(delta)) / m, math.inf
     for i in range(1, 31):
         u = 2.0**-i
         here = (-math.log1p(-u) - u) / u * sample_square / ceiling + budget * ceiling / u
-        gap = here if gap is None else xp.where(k >= i, xp.minimum(gap, here), gap)
-    assert gap is not None
-    return risk + gap * (1 + 1e-12) + 8 * EPS * abs(risk)
+        gap = xp.where((k >= i) & (here < gap), here, gap)
+    return lifted_sum(risk, gap * (1 + 1e-12))
 
 
 def split_kl(pieces: Array, kl: Array, m: Array, delta: Array = 0.05, *, knots: Array) -> Array:
@@ -167,7 +188,7 @@ def recursive(
     >>> round(recursive(0.2821, [0.85, 0.1, 0.02], kl=2, m=500, delta=0.025), 4)
     0.2157
     """
-    gamma = float(check("gamma", gamma, _GAMMA))
+    gamma = number("gamma", gamma, between(0, 1, "One half is usual."))
     previous = check("previous", previous, non_negative("It bounds a risk."))
     excess = split_kl(pieces, kl, m, delta, knots=[-gamma, 0, 1 - gamma, 1])
     total = excess + gamma * like(previous, excess)
@@ -201,28 +222,11 @@ def coin_betting(losses: Array, posterior: Array, kl: float, delta: float = 0.05
     """
     from scipy.optimize import minimize, minimize_scalar
 
-    if any(isinstance(x, Symbolic) for x in (losses, posterior, kl, delta)):
-        raise TypeError("coin_betting cannot follow a slider. Use live.frames.")
-    losses, weights = (
-        concrete(check(k, x, unit())) for k, x in (("losses", losses), ("posterior", posterior))
-    )
-    if (
-        losses.ndim != 2
-        or not losses.size
-        or weights.shape != losses.shape[1:]
-        or abs(weights.sum() - 1) > 1e-5
-    ):
-        raise ValueError(
-            "losses needs a row for each example and a column for each hypothesis, and posterior a "
-            f"weight for each column, adding up to 1. Got shapes {losses.shape} and {weights.shape}."
-        )
-    gains, weights, m = (
-        1 - losses[:, weights > 0],
-        weights[weights > 0] / weights.sum(),
-        len(losses),
-    )
+    refuse_sliders("coin_betting", losses, posterior, kl, delta)
+    losses, weights = losses_and_weights(losses, posterior)
+    gains, weights, m = 1 - losses[:, weights > 0], weights[weights > 0], len(losses)
     regret = np.log1p(1 / (2 * np.arange(1, m + 1) - 1)).sum()
-    budget = (float(check("kl", kl)) + regret - math.log(check("delta", delta))) / m
+    budget = (number("kl", kl) + regret - math.log(number("delta", delta))) / m
 
     def value_and_slope(logs: np.ndarray) -> tuple[float, np.ndarray]:
         lifts = np.exp(logs)  # nu - 1. Every choice gives a valid bound.

@@ -7,7 +7,7 @@ joint error that of W^2, and the disagreement that of 2W(1 - W). The voters must
 
 import numpy as np
 
-from pbutils._arrays import EPS, Array, Symbolic, concrete, is_tensor, like, namespace, round_up
+from pbutils._arrays import EPS, Array, concrete, is_tensor, lift, like, namespace, refuse_sliders
 from pbutils._checks import RULES, Rule, checked, unit, whole
 from pbutils.bounds._lacasse import worst_case
 from pbutils.bounds._pac_bayes import kl_budget, seeger
@@ -92,7 +92,7 @@ def c_bound_mcallester(
     _check_possible(risk, disagreement)
     xp = namespace(risk)
     up, down = (xp.sqrt(kl_budget(k, m, delta / 2) / 2) for k in (kl, 2 * kl))
-    return _c(round_up(risk + up), xp.clip(disagreement - down, 0.0, None))
+    return _c(lift(risk + up), xp.clip(disagreement - down, 0.0, None))
 
 
 @checked(disagreement=_DISAGREEMENT)
@@ -132,11 +132,10 @@ def c_bound_lacasse(
     >>> round(c_bound_lacasse(joint_error=0.05, disagreement=0.2, kl=2, m=1000), 4)
     0.3797
     """
-    if any(isinstance(x, Symbolic) for x in (joint_error, disagreement, kl, m, delta)):
-        raise TypeError("c_bound_lacasse cannot follow a slider. Use live.frames.")
+    refuse_sliders("c_bound_lacasse", joint_error, disagreement, kl, m, delta)
     _check_possible(joint_error + disagreement / 2, disagreement)
     xp = namespace(kl)
-    budget = round_up((2 * kl + xp.log(2 * xp.sqrt(m) + m) - xp.log(delta)) / m)
+    budget = lift((2 * kl + xp.log(2 * xp.sqrt(m) + m) - xp.log(delta)) / m)
     inputs = (joint_error, disagreement, xp.clip(budget, None, 1e3))
     e, d, tau = np.broadcast_arrays(*map(concrete, inputs))
     d = np.minimum(d, 2 * (np.sqrt(e) - e))  # takes back the slack that the check allows
@@ -192,5 +191,5 @@ def crossed_halves(
     xp = namespace(risk)
     budgets = kl_budget(kl, m, delta / 2), kl_budget(second_kl, second_m, delta / 2)
     first, second = (xp.clip(budget, None, 1e300) for budget in budgets)  # 0 times infinity is 0
-    mean_risk = xp.clip(round_up(weight * risk + (1 - weight) * second_risk), None, 1.0)
-    return kl_inverse_upper(mean_risk, round_up(weight * first + (1 - weight) * second))
+    mean_risk = xp.clip(lift(weight * risk + (1 - weight) * second_risk), None, 1.0)
+    return kl_inverse_upper(mean_risk, lift(weight * first + (1 - weight) * second))

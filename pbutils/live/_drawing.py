@@ -13,9 +13,9 @@ from PIL import Image
 
 from pbutils.live import _svg
 from pbutils.live._controls import Control, Slider, Stops
-from pbutils.live._readouts import Readout, as_readouts
+from pbutils.live._readouts import Readout, as_readouts, readouts_spec
 from pbutils.live._style import WIDTH, new_panel, tidy
-from pbutils.live._trace import value_of
+from pbutils.live._trace import Graph, value_of
 
 Draw = Callable[..., Any]
 
@@ -35,7 +35,7 @@ def count_panels(draw: Draw, controls: Mapping[str, Control]) -> int:
     return panels
 
 
-def views(controls: Mapping[str, Control]) -> list[dict[str, Any]]:
+def settings(controls: Mapping[str, Control]) -> list[dict[str, Any]]:
     """List every combination of stops and choices, in the order that figure.js counts them."""
     options = {name: c.options for name, c in controls.items() if isinstance(c, Stops)}
     return [dict(zip(options, row, strict=True)) for row in itertools.product(*options.values())]
@@ -59,8 +59,16 @@ def call(
     return panels, readouts
 
 
-def legend_spec(panels: list[Axes]) -> list[dict[str, Any]]:
-    return [{"label": k, "look": _svg.look(artist)} for k, artist in _svg.legend(panels).items()]
+def view(
+    panels: list[Axes], drawn: list[dict[str, Any]], readouts: Mapping[str, Readout], graph: Graph
+) -> dict[str, Any]:
+    """Describe one setting of the stops for the script."""
+    return {
+        "panels": drawn,
+        "legend": [{"label": k, "look": _svg.look(x)} for k, x in _svg.legend(panels).items()],
+        "readouts": readouts_spec(readouts, graph),
+        "graph": graph.nodes,
+    }
 
 
 def picture(panels: list[Axes]) -> bytes:

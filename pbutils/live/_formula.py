@@ -11,7 +11,6 @@ from pbutils.live._controls import Control, Slider
 from pbutils.live._drawing import Draw
 from pbutils.live._figure import LiveFigure, accept
 from pbutils.live._marks import TracingAxes
-from pbutils.live._readouts import Readout, readouts_spec
 from pbutils.live._style import HEIGHT, RC, WIDTH
 from pbutils.live._trace import Graph, Tracer, to_json
 
@@ -72,12 +71,16 @@ def formula(
         ends = [{name: end} for name, c in sliders.items() for end in (c.low, c.high)]
         views, probes = [], []
         with matplotlib.rc_context(RC):
-            for view in _drawing.views(controls):
-                panels, readouts = _drawing.call(draw, count, view | inputs, TracingAxes)
-                views.append(_view(panels, readouts))
+            for setting in _drawing.settings(controls):
+                panels, readouts = _drawing.call(draw, count, setting | inputs, TracingAxes)
+                graph = Graph()
+                drawn = [_panel(ax, graph) for ax in panels]
+                views.append(_drawing.view(panels, drawn, readouts, graph))
                 moving = [mark.moves for ax in panels for mark in ax.marks]
-                probes += [_probe(draw, count, start | view | end, moving) for end in [{}, *ends]]
-                if view.items() <= start.items():
+                probes += [
+                    _probe(draw, count, start | setting | end, moving) for end in [{}, *ends]
+                ]
+                if setting.items() <= start.items():
                     first, picture = views[-1], _drawing.picture(panels)
         spec = {
             "views": views,
@@ -88,16 +91,6 @@ def formula(
         return LiveFigure(alt, controls, spec, [p["svg"] for p in first["panels"]], picture, probes)
 
     return decorate
-
-
-def _view(panels: list[TracingAxes], readouts: Mapping[str, Readout]) -> dict[str, Any]:
-    graph = Graph()
-    return {
-        "panels": [_panel(ax, graph) for ax in panels],
-        "legend": _drawing.legend_spec(list(panels)),
-        "readouts": readouts_spec(readouts, graph),
-        "graph": graph.nodes,
-    }
 
 
 def _panel(ax: TracingAxes, graph: Graph) -> dict[str, Any]:

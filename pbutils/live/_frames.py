@@ -9,7 +9,6 @@ from pbutils.live import _drawing, _svg
 from pbutils.live._controls import Slider, Stops
 from pbutils.live._drawing import Draw
 from pbutils.live._figure import LiveFigure
-from pbutils.live._readouts import readouts_spec
 from pbutils.live._style import RC
 from pbutils.live._trace import Graph
 
@@ -47,7 +46,7 @@ def frames(alt: str, /, **controls: Stops) -> Callable[[Draw], LiveFigure]:
                 raise TypeError(
                     f"A frame figure has no continuous sliders: make {name} live.Stops."
                 )
-        settings = _drawing.views(controls)
+        settings = _drawing.settings(controls)
         if len(settings) > MAX_FRAMES:
             raise ValueError(
                 f"These stops make {len(settings)} frames, and {MAX_FRAMES} is the most. "
@@ -59,21 +58,12 @@ def frames(alt: str, /, **controls: Stops) -> Callable[[Draw], LiveFigure]:
         with matplotlib.rc_context(RC):
             for setting in settings:
                 panels, readouts = _drawing.call(draw, count, setting)
-                svgs, graph = [_svg.render(ax) for ax in panels], Graph()
+                svgs = [_svg.render(ax) for ax in panels]
+                pieces = [
+                    [library.setdefault(x, len(library)) for x in _svg.pieces(svg)] for svg in svgs
+                ]
                 views.append(
-                    {
-                        "panels": [
-                            {
-                                "pieces": [
-                                    library.setdefault(x, len(library)) for x in _svg.pieces(svg)
-                                ]
-                            }
-                            for svg in svgs
-                        ],
-                        "legend": _drawing.legend_spec(panels),
-                        "readouts": readouts_spec(readouts, graph),
-                        "graph": graph.nodes,
-                    }
+                    _drawing.view(panels, [{"pieces": x} for x in pieces], readouts, Graph())
                 )
                 if setting == start:
                     first, picture = svgs, _drawing.picture(panels)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn.functional import linear
 
-from pbutils._checks import above, check
+from pbutils._checks import above, number
 from pbutils.divergences import gaussian_kl
 from pbutils.nets._probe import Plan, as_columns, check_module, make_plan
 
@@ -46,7 +46,7 @@ class GaussianNet:
         if set(stds) != set(names):
             raise ValueError(f"prior_std must name the trainable parameters: {', '.join(names)}.")
         rule = above(0, "It is a standard deviation, fixed before seeing the data.")
-        self._prior_std = {name: float(check("prior_std", stds[name], rule)) for name in names}
+        self._prior_std = {name: number("prior_std", stds[name], rule) for name in names}
         self._module = copy.deepcopy(module).eval().requires_grad_(False)
         self._prior = {name: self._module.get_parameter(name) for name in names}
         # In units of the prior's deviation, so that one learning rate suits every layer.

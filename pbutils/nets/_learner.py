@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from pbutils import bounds
 from pbutils._arrays import Array
-from pbutils._checks import Rule, check
+from pbutils._checks import Rule, number
 from pbutils._inputs import ASSUMPTIONS, encode_labels, forget_fit, one_seed, query_seed
 from pbutils.nets import _training
 from pbutils.nets._features import Features, as_examples
@@ -101,8 +101,8 @@ class CertifiedNet(ClassifierMixin, BaseEstimator):
         """Split the rows, learn the prior and the posterior, and certify."""
         forget_fit(self)
         check_module(self.module)
-        check("delta", self.delta)
-        share = float(check("prior_share", self.prior_share, _SHARE))
+        number("delta", self.delta)
+        share = number("prior_share", self.prior_share, _SHARE)
         X = as_examples(X)
         self.classes_, codes = encode_labels(y, len(X))
         self.n_features_in_, self._seed = X.shape[1], one_seed(self.random_state)

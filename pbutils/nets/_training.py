@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from pbutils import bounds
 from pbutils._arrays import Array
-from pbutils._checks import above, check, whole
+from pbutils._checks import above, count, number, whole
 from pbutils._inputs import ASSUMPTIONS
 from pbutils.certificate import Certificate
 from pbutils.nets._gaussian import GaussianNet
@@ -19,7 +19,6 @@ from pbutils.nets._probe import logits_of
 
 BATCH = 256  # for evaluation
 MONTE_CARLO_SHARE = 0.2  # of delta
-COUNT = whole(1, "It is a count.")
 _ASSUMPTIONS = (*ASSUMPTIONS[:2], "the prior and the frozen weights do not depend on these rows")
 
 
@@ -35,7 +34,7 @@ def bounded_cross_entropy(logits: Tensor, y: Tensor, scale: float = 4) -> Tensor
     >>> bounded_cross_entropy(torch.tensor([[0.1, 0.9]]).log(), torch.tensor([1]))
     tensor([0.0304])
     """
-    floor = math.exp(-check("scale", scale, above(0.7, "Below ln 2, the loss would turn round.")))
+    floor = math.exp(-number("scale", scale, above(0.7, "Below ln 2, the loss would turn round.")))
     p = logits.softmax(1).gather(1, y[:, None])[:, 0]
     return -(floor + (1 - 2 * floor) * p).log() / scale
 
@@ -100,10 +99,10 @@ def adam(
     label: str | None,
 ) -> Iterator[None]:
     """Descend ``loss(row numbers)`` on shuffled batches, and pause after each epoch."""
-    epochs = int(check("epochs", epochs, whole(0, "It is a count.")))
+    epochs = count("epochs", epochs, whole(0, "It is a count."))
     # Near-equal batches, so that batch normalisation never meets a single row.
-    batches = max(1, rows // int(check("batch_size", batch_size, COUNT)))
-    rate = float(check("learning_rate", learning_rate, above(0, "It is Adam's first step.")))
+    batches = max(1, rows // count("batch_size", batch_size))
+    rate = number("learning_rate", learning_rate, above(0, "It is Adam's first step."))
     optimiser = torch.optim.Adam(parameters, rate)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, max(1, epochs * batches))
     with tqdm(desc=label, total=epochs * batches, disable=not label, delay=1, leave=False) as bar:
@@ -164,8 +163,8 @@ def certify(
         Number of priors that this one was chosen from with the help of these examples.
     """
     X, y = _examples(net, X, y)
-    delta, passes = float(check("delta", delta)), int(check("passes", passes, COUNT))
-    priors = int(check("priors", priors, COUNT))
+    delta, passes = number("delta", delta), count("passes", passes)
+    priors = count("priors", priors)
     if draw not in ("example", "pass"):
         raise ValueError(f'draw must be "example" or "pass", got {draw!r}.')
     predictors = (net if draw == "example" else _fixed(net, net.draw()[0]) for _ in range(passes))
@@ -201,7 +200,7 @@ def certify_one(
     The arguments are those of :func:`certify`. Drawing again for a better number voids the bound.
     """
     X, y = _examples(net, X, y)
-    delta, priors = float(check("delta", delta)), int(check("priors", priors, COUNT))
+    delta, priors = number("delta", delta), count("priors", priors)
     module, log_ratio = net.draw()
     risk = error_rate(_fixed(net, module), X, y)
     formula = partial(bounds.disintegrated_seeger, risk, delta=delta / priors)

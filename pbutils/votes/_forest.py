@@ -8,7 +8,7 @@ import torch
 from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pbutils._checks import check
+from pbutils._checks import number
 from pbutils._inputs import ASSUMPTIONS, encode_labels
 from pbutils.votes._risks import Mistakes
 from pbutils.votes._self_bounding import OBJECTIVES, weigh
@@ -66,16 +66,14 @@ class CertifiedForest:
                 f'got {type(forest).__name__}. For other voters use voters="precomputed".'
             )
         check_is_fitted(forest)
-        check("delta", delta)
+        number("delta", delta)
         if rows not in ("held-out", "out-of-bag"):
             raise ValueError(f'rows must be "held-out" or "out-of-bag", got {rows!r}.')
         allowed = list(OBJECTIVES) if rows == "held-out" else ["tandem", "first_order"]
         if objective not in allowed:
             raise ValueError(f"For {rows} rows, objective must be one of {allowed}.")
-        self._forest, self.classes_ = (
-            copy.deepcopy(forest),
-            forest.classes_,
-        )  # a refit cannot reach it
+        self._forest = copy.deepcopy(forest)  # a refit cannot reach it
+        self.classes_ = forest.classes_
         inputs = self._inputs(X)
         labels, places = encode_labels(y, len(inputs[0]))
         known = {label: code for code, label in enumerate(self.classes_.tolist())}
@@ -133,9 +131,8 @@ class CertifiedForest:
         members = self._forest.estimators_
         if not hasattr(members[0], "tree_"):
             return None
-        for member, x, given in list(
-            zip(members, inputs, self._forest.estimators_samples_, strict=True)
-        )[:10]:
+        samples = self._forest.estimators_samples_
+        for member, x, given in zip(members[:10], inputs, samples, strict=False):
             tree, leaves = member.tree_, member.tree_.children_left < 0
             counts = np.zeros((tree.node_count, len(self.classes_)))
             np.add.at(counts, (member.apply(x[given]), codes[given]), 1)
@@ -145,9 +142,8 @@ class CertifiedForest:
         return True
 
     def _out_of_bag(self, rows: int, same: bool | None) -> np.ndarray:
-        if any(
-            getattr(self._forest, x, None) is not None for x in ("class_weight", "_sample_weight")
-        ):
+        weights = (getattr(self._forest, x, None) for x in ("class_weight", "_sample_weight"))
+        if any(x is not None for x in weights):
             raise ValueError(
                 "A forest with class or sample weights depends on its out-of-bag rows too. "
                 "Use held-out rows."
@@ -179,8 +175,6 @@ class _OutOfBag(Mistakes):
         self.risks = self._joint.diag()
 
     def statistics(self, weights: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        r, e = (
-            (weights @ self.risks).clamp(0, 1),
-            (weights @ self._joint * weights).sum(-1).clamp(0, 1),
-        )
+        r = (weights @ self.risks).clamp(0, 1)
+        e = (weights @ self._joint * weights).sum(-1).clamp(0, 1)
         return r, e, (2 * (r - e)).clamp(min=0)

@@ -7,7 +7,7 @@ import torch
 from scipy.special import betainc
 
 from pbutils._arrays import Array, concrete, is_tensor
-from pbutils._checks import Rule, above, check, unit
+from pbutils._checks import CONCENTRATION, WEIGHTS, Rule, check, normalised
 
 
 class Mistakes:
@@ -88,11 +88,8 @@ def vote_statistics(wrong: Array, weights: Array) -> tuple[Array, Array, Array]:
     (0.25, 0.125, 0.25)
     """
     mistakes = Mistakes(wrong)
-    tensor = _per_voter("weights", weights, unit("Pass probabilities, not logits."), mistakes)
-    totals = tensor.sum(-1, keepdim=True)
-    if (abs(totals - 1) > 1e-5).any():
-        raise ValueError("weights must sum to 1. Divide them by their sum.")
-    r, e, d = (_in_kind(x, weights) for x in mistakes.statistics(tensor / totals))
+    tensor = normalised("weights", _per_voter("weights", weights, WEIGHTS, mistakes))
+    r, e, d = (_in_kind(x, weights) for x in mistakes.statistics(tensor))
     return r, e, d
 
 
@@ -110,8 +107,7 @@ def stochastic_risk(wrong: Array, concentration: Array) -> Array:
     0.0898
     """
     mistakes = Mistakes(wrong)
-    rule = above(0, "Pass the Dirichlet parameters, not their logarithms.")
-    tensor = _per_voter("concentration", concentration, rule, mistakes)
+    tensor = _per_voter("concentration", concentration, CONCENTRATION, mistakes)
     return _in_kind(mistakes.stochastic_risk(tensor), concentration)
 
 

@@ -89,7 +89,6 @@ class SelfBoundingVote(VoteEstimator):
         [(answers, codes)] = self._build(X, y)
         mistakes = Mistakes(answers != codes[:, None], self._voter_sets[0].prior)
         self.test_set_bound_ = plain_vote_bound(answers, codes, mistakes.prior.numpy(), self.delta)
-        kind = "given voters" if self.voters == "precomputed" else self.voters
         self.weights_, self.certificate_ = weigh(
             mistakes,
             self.objective,
@@ -97,7 +96,7 @@ class SelfBoundingVote(VoteEstimator):
             lambda weights: np.mean(
                 totals(answers, weights, len(self.classes_)).argmax(1) != codes
             ),
-            f"the weighted majority vote of {mistakes.voters:,} {kind}",
+            f"the weighted majority vote of {mistakes.voters:,} {self._kind()}",
             self._assumptions(),
         )
         return self
@@ -119,10 +118,8 @@ def weigh(
     """Return the best weights with their certificate. ``error`` gives a vote's empirical risk."""
     weights = _best_logits(mistakes, objective, delta).softmax(0)
     r, e, d = (x.item() for x in mistakes.statistics(weights))
-    kl, formula = (
-        categorical_kl(weights, mistakes.prior).item(),
-        _formula(objective, (r, e, d), delta),
-    )
+    kl = categorical_kl(weights, mistakes.prior).item()
+    formula = _formula(objective, (r, e, d), delta)
     return weights.numpy(), Certificate(
         formula(kl, mistakes.m),
         empirical_risk=error(weights.numpy()),

@@ -9,7 +9,7 @@ import torch
 
 from pbutils import bounds
 from pbutils._arrays import Array
-from pbutils._checks import Rule, check
+from pbutils._checks import Rule, number
 from pbutils._inputs import query_seed
 from pbutils.certificate import Certificate
 from pbutils.divergences import dirichlet_kl
@@ -70,7 +70,7 @@ class StochasticVote(VoteEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Build the voters, learn the law of their weights, and certify it."""
-        prior = float(check("prior", self.prior, _PRIOR))
+        prior = number("prior", self.prior, _PRIOR)
         if self.crossed and self.voters != "trees":
             raise ValueError('crossed=True needs voters="trees". Other voters need no halves.')
         built = self._build(X, y, bool(self.crossed))
@@ -79,7 +79,6 @@ class StochasticVote(VoteEstimator):
         concentration = best_concentration(parts, prior, self.delta)
         risk, kl, m, formula = terms(concentration, parts, prior, self.delta)
         self.concentration_ = concentration.numpy() if self.crossed else concentration[0].numpy()
-        kind = "given voters" if self.voters == "precomputed" else self.voters
         forest = ", in one of two forests picked at random" if self.crossed else ""
         self.certificate_ = Certificate(
             formula(kl, m),
@@ -87,7 +86,7 @@ class StochasticVote(VoteEstimator):
             kl=kl.item(),
             m=m,
             delta=self.delta,
-            predictor=f"a vote of {parts[0].voters:,} {kind}{forest}, reweighted for each query",
+            predictor=f"a vote of {parts[0].voters:,} {self._kind()}{forest}, reweighted for each query",
             theorem="Seeger's bound" + (" on crossed halves" if self.crossed else ""),
             assumptions=self._assumptions(),
             delta_shares={f"half {i}": self.delta / 2 for i in (1, 2)} if self.crossed else {},

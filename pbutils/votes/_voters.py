@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 
 from pbutils import bounds
-from pbutils._checks import check, whole
+from pbutils._checks import count, number
 from pbutils._inputs import ASSUMPTIONS, Columns, as_table, encode_labels, forget_fit, one_seed
 
 THRESHOLDS = 10
@@ -77,9 +77,9 @@ class Stumps(_Learnt):
         self.pairs = list(itertools.permutations(range(classes), 2))
         # Each column has the same share of the prior, however many thresholds it needs.
         self.prior = np.tile(1 / np.bincount(self.feature)[self.feature], len(self.pairs))
-        if (count := len(cuts) * len(self.pairs)) > MOST_STUMPS:
+        if (stumps := len(cuts) * len(self.pairs)) > MOST_STUMPS:
             raise ValueError(
-                f"These columns and classes make {count:,} stumps, and {MOST_STUMPS:,} is the "
+                f"These columns and classes make {stumps:,} stumps, and {MOST_STUMPS:,} is the "
                 'most. Use voters="trees".'
             )
 
@@ -104,15 +104,10 @@ class Precomputed:
     prior = 1.0
 
     def __init__(self, columns: Columns, classes: np.ndarray) -> None:
-        self.names, self.classes = columns.names, pd.Index(classes, dtype=object)
+        self.columns, self.classes = columns, pd.Index(classes, dtype=object)
 
     def answers(self, table: pd.DataFrame) -> np.ndarray:
-        if table.shape[1] != len(self.names):
-            raise ValueError(f"X has {table.shape[1]} voters, but fit saw {len(self.names)}.")
-        if all(isinstance(name, str) for name in [*self.names, *table.columns]):
-            if absent := [name for name in self.names if name not in table]:
-                raise ValueError(f"X lacks the voter {absent[0]!r}, which fit saw.")
-            table = table[self.names]
+        table = self.columns.align(table)
         places, labels = pd.factorize(table.to_numpy().ravel(), use_na_sentinel=False)
         codes = self.classes.get_indexer(pd.Index(labels, dtype=object))
         if (codes < 0).any():
@@ -149,7 +144,7 @@ class VoteEstimator(ClassifierMixin, BaseEstimator):
     def _build(self, X: Any, y: Any, crossed: bool = False) -> list[tuple[np.ndarray, np.ndarray]]:
         """Make one or two sets of voters. Return their answers and the labels, on unseen rows."""
         forget_fit(self)
-        check("delta", self.delta)
+        number("delta", self.delta)
         if not isinstance(self.voters, str) or self.voters not in _ORIGINS:
             raise ValueError(
                 'voters must be "trees", "stumps" or "precomputed". For voters of your own, '
@@ -170,12 +165,10 @@ class VoteEstimator(ClassifierMixin, BaseEstimator):
             self._voter_sets = [Stumps(columns, table.iloc[order[:spent]], len(self.classes_))]
             scored = [order[spent:]]
         if self.voters == "trees":
-            count = int(check("n_trees", self.n_trees, whole(1, "It is a count.")))
-            depth = self.max_depth
-            if depth is not None:
-                depth = int(check("max_depth", depth, whole(1, "None means no limit.")))
+            trees, depth = count("n_trees", self.n_trees), self.max_depth
+            depth = None if depth is None else count("max_depth", depth)
             halves = np.split(order, [len(order) // 2])
-            seeds, scored = range(self._seed, self._seed + count), halves[::-1][: 1 + crossed]
+            seeds, scored = range(self._seed, self._seed + trees), halves[::-1][: 1 + crossed]
             self._voter_sets = [
                 Trees(columns, table.iloc[rows], codes[rows], seeds, depth)
                 for rows in halves[: 1 + crossed]
@@ -189,6 +182,9 @@ class VoteEstimator(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "certificate_")
         table = as_table(X)
         return [voters.answers(table) for voters in self._voter_sets]
+
+    def _kind(self) -> str:
+        return "given voters" if self.voters == "precomputed" else self.voters
 
     def _assumptions(self) -> tuple[str, ...]:
         return (*ASSUMPTIONS, _ORIGINS[self.voters])

@@ -204,7 +204,7 @@ def test_recursive():
         (lambda: bounds.chernoff(np.inf, 0, 9, tail=NORMAL), "risk must be finite"),
         (lambda: bounds.bernstein(0.1, 0, 9, variance=0.3), "variance must"),
         (lambda: bounds.split_kl([0.5, 0.1], 0, 9, knots=[0, 1]), "one more than"),
-        (lambda: bounds.coin_betting(np.zeros((5, 2)), [1], 0), "a weight for each column"),
+        (lambda: bounds.coin_betting(np.zeros((5, 2)), [1], 0), "a column for each of the 1"),
         (lambda: bounds.subsample(0, 0, 1), "number of pairs"),
     ],
 )
