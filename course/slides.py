@@ -4,6 +4,8 @@ import shutil
 from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
+from itertools import pairwise
+from math import ceil
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
@@ -11,45 +13,125 @@ from bs4 import BeautifulSoup, Tag
 from course import BOOK, lessons
 
 HERE = Path(__file__).parent
-ROOM = 1100  # characters on a slide of proof; a displayed formula counts as three lines more
-PARTS = "div.proof, details.sd-dropdown, div.predict, div.pb-live, #what-to-remember > ul"
+ROOM, WIDTH = 15, 84  # lines on a slide under its heading, and characters on a line
+LEFT_OUT = "a.headerlink, #exercises, #sources, .tag_hide-input details, span[id]:empty"
+JOINED = "div.math, details, details + .cell_output"  # stays with the block before
+
+Step = list[Tag]  # blocks that appear together, at one press of a key
 
 
 def cut(page: str) -> tuple[str, list[str]]:
     """Return a lesson's title and its slides."""
-    article = BeautifulSoup(page, "html.parser").select_one("article.bd-article")
-    assert article is not None
-    for part in article.select("a.headerlink, div.exercise, div.solution, #exercises"):
+    article, slides = _article(page), []
+    for section in article.select("section"):
+        heading, *blocks = section.select(":scope > :not(section)")
+        if heading.name == "h1":
+            slides.append(f"{heading}{_in_turn(_steps(blocks))}")
+        else:
+            slides += [f"<h2>{heading.decode_contents()}</h2>{x}" for x in _slides(blocks)]
+    return article.select("h1")[0].get_text(), slides
+
+
+def _article(page: str) -> Tag:
+    """Return the part of a page that is lectured, as a flat run of blocks in each section."""
+    soup = BeautifulSoup(page, "html.parser")
+    article = soup.select("article.bd-article")[0]
+    for part in article.select(LEFT_OUT):
         part.extract()
     for link in article.select("a"):
         link.unwrap()  # a deck travels without the book
-    heading = article.select("h1")[0]
-    title = heading.get_text()
-    slides = [f"{heading}{heading.find_next_sibling('p')}"]
-    for part in article.select(PARTS):
-        section = (part.find_previous("h2") or heading).decode_contents()
-        classes = part.get_attribute_list("class")
-        if "sd-dropdown" in classes:
-            name = escape(part.select("summary")[0].get_text().strip())
-            steps = _in_steps(part.select(".sd-summary-content")[0])
-            slides += [
-                f"<h2>{name}{', continued' if i else ''}</h2>{x}" for i, x in enumerate(steps)
-            ]
+    for body in article.select(".proof section"):
+        body.name = "div"  # reveal.js takes every section for a slide
+    for dropdown in article.select("details.sd-dropdown"):
+        parts = dropdown.select(".sd-summary-content > *")
+        for part in parts:
+            part["data-proof"] = ""
+        parts[0]["data-proof"] = dropdown.select("summary")[0].get_text().strip() + ". "
+        dropdown.replace_with(*parts)
+    for cell in article.select(".cell"):
+        code = cell.select_one(".cell_input")
+        # A recipe for a certificate is the point of its slide. Other code waits behind a button.
+        if code and _lines(code) > 3 and not cell.select(".pb-certificate"):
+            code.wrap(soup.new_tag("details")).insert(0, soup.new_tag("summary", string="Code"))
+        cell.unwrap()
+    return article
+
+
+def _slides(blocks: list[Tag]) -> Iterator[str]:
+    """Give each figure a slide, between its prediction and the answer, and pack all else."""
+    run: list[Tag] = []
+    for block in blocks:
+        if figure := block.select_one(".pb-live [role=img]"):
+            yield from _pack(run)
+            asked = run and run[-1].css.match(".predict")
+            caption = escape(str(figure["aria-label"]))
+            words = run[-1].select("p")[-1].decode_contents() if asked else caption
+            cue = BeautifulSoup(f'<p class="cue">{words}</p>', "html.parser").select("p")[0]
+            yield f"{cue}{block}"
+            run = [cue] if asked else []  # an answer may begin with a bare "No."
         else:
-            # A figure's style and script are its neighbours.
-            slides.append(f"<h2>{section}</h2>{part.parent if 'pb-live' in classes else part}")
-    return title, slides
+            run.append(block)
+    yield from _pack(run)
 
 
-def _in_steps(proof: Tag) -> Iterator[str]:
-    slide, used = "", 0
-    for part in proof.find_all(recursive=False):
-        size = len(part.get_text()) if part.name != "div" else 240
-        if used and used + size > ROOM and part.name == "p":
-            yield slide
-            slide, used = "", 0
-        slide, used = slide + str(part), used + size
-    yield slide
+def _pack(blocks: list[Tag]) -> Iterator[str]:
+    """Fill slides evenly, and part a proof only where it needs more than one."""
+    steps = _steps(blocks)
+    sizes = [sum(map(_lines, step)) for step in steps]
+    best = [(0.0, [0])]  # for the first n steps: the least cost, and the cuts that reach it
+    for end in range(1, len(steps) + 1):
+        options = []
+        for start, (cost, cuts) in enumerate(best):
+            spare = ROOM - sum(sizes[start:end])
+            cost += spare**2 * (1 if spare >= 0 else 50) + _cost_of_opening(steps[start][0])
+            options.append((cost, [*cuts, end]))
+        best.append(min(options))
+    for start, end in pairwise(best[-1][1]):
+        yield _in_turn(steps[start:end])
+
+
+def _steps(blocks: list[Tag]) -> list[Step]:
+    """Keep a sentence with its formula, and folded code with its words and its output."""
+    steps: list[Step] = []
+    for block in blocks:
+        before = steps[-1][-1] if steps else None
+        leads_on = before and (before.css.match(".cue") or before.get_text().endswith(":"))
+        goes_on = block.name == "p" and str(block.contents[0])[0].islower()
+        if before and (leads_on or goes_on or block.css.match(JOINED)):
+            steps[-1].append(block)
+        else:
+            steps.append([block])
+    return steps
+
+
+def _in_turn(steps: list[Step]) -> str:
+    first, *rest = ("".join(map(str, step)) for step in steps)
+    return first + "".join(f'<div class="fragment">{x}</div>' for x in rest)
+
+
+def _cost_of_opening(block: Tag) -> float:
+    """How much we mind a slide that begins with this block, in spare lines squared."""
+    if block.get("data-proof") == "":  # the middle of a proof
+        return 500
+    if block.css.match(".predict, .cell_input, .cell_output, .cell_output + p, ol, ul"):
+        return 150
+    return 0 if block.css.match(".proof") else 50
+
+
+def _lines(block: Tag) -> float:
+    """Guess the height of a block, with its margin. The deck shrinks a slide if we guess low."""
+    if block.name in ("details", "strong"):
+        return 1
+    if block.name == "pre":
+        return 0.7 * len(block.get_text().strip().splitlines()) + 0.8
+    if block.name == "table":
+        return 0.4 + 0.85 * len(block.select("tr, br"))
+    if block.css.match("div.math"):
+        return 2.3 + 1.5 * block.get_text().count(r"\\")
+    if block.name == "p":
+        tex = sum(len(x.get_text()) for x in block.select(".math"))
+        return ceil((len(block.get_text()) - 0.72 * tex) / WIDTH) + 0.45
+    return sum(map(_lines, block.find_all(recursive=False)))
 
 
 def write(site: Path, out: Path) -> None:
@@ -59,6 +141,7 @@ def write(site: Path, out: Path) -> None:
         shutil.copytree(mathjax / folder, lib / folder)
     for path in (mathjax / "tex-chtml.js", reveal / "dist/reveal.js", reveal / "dist/reveal.css"):
         shutil.copy(path, lib)
+    shutil.copy(site / "_static" / "pygments.css", lib)
     shutil.copy(reveal / "LICENSE", lib / "reveal.LICENSE")
 
     template, links = (HERE / "deck.html").read_text(encoding="utf-8"), ""

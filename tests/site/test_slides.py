@@ -7,7 +7,7 @@ from tests.helpers import BUILD, page_name, slider_faults
 
 COURSE = BUILD / "html" / "course"
 OVERFLOW = """(i) => {
-  Reveal.slide(i);
+  Reveal.slide(i, 0, 99);  // with all of its steps shown
   const [slide, { width, height }] = [Reveal.getCurrentSlide(), Reveal.getConfig()];
   return Math.max(slide.scrollWidth - width, slide.scrollHeight - height);
 }"""
@@ -19,15 +19,29 @@ def test_deck_fits_and_works_offline(page, lesson):
     page.on("request", lambda request: requests.append(request.url))
     page.goto((COURSE / "slides" / f"{lesson.stem}.html").as_uri())
     page.evaluate("window.ready")
+    assert page.locator(".slides section section").count() == 0  # reveal.js would stack them
     figures = 0
     for i in range(page.evaluate("Reveal.getTotalSlides()")):
         assert page.evaluate(OVERFLOW, i) <= 0, f"slide {i + 1} overflows"
+        for theorem in page.locator("section.present .proof > *").all():
+            assert theorem.is_visible(), f"slide {i + 1} hides a theorem"
         for figure in page.locator("section.present .pb-live").all():
             assert slider_faults(figure) == []
             figures += 1
     assert figures >= 2
     assert page.errors == [] and page.locator("mjx-merror").count() == 0
     assert all(url.startswith(((COURSE / "slides").as_uri(), "data:")) for url in requests)
+
+
+def test_clicker_turns_the_slide_after_a_drag(page):
+    page.goto((COURSE / "slides" / "pac-bayes-theorem.html").as_uri())
+    page.evaluate("window.ready")
+    first = page.evaluate("Reveal.getSlides().findIndex((x) => x.querySelector('.pb-live'))")
+    page.evaluate("(i) => Reveal.slide(i)", first)
+    page.locator("section.present input[type=range]").first.click()
+    page.wait_for_function("document.activeElement === document.body")
+    page.keyboard.press("PageDown")
+    assert page.evaluate("Reveal.getIndices().h") == first + 1
 
 
 def test_site_offers_both_downloads(page, site):
