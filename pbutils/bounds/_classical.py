@@ -115,9 +115,9 @@ def stability(risk: Array, beta: Array, m: Array, delta: Array = 0.05) -> Array:
 def robustness(
     risk: Array, epsilon: Array, m: Array, delta: Array = 0.05, *, cells: Array
 ) -> Array:
-    r"""Bound the risk of a hypothesis whose loss varies by ``epsilon`` at most in each of N cells.
+    r"""Bound the risk of a hypothesis whose loss varies by ``epsilon`` at most in each of n cells.
 
-    .. math:: R \le \hat R + \varepsilon + \sqrt{\frac{N \ln 2 + \ln(1 / \delta)}{m}}
+    .. math:: R \le \hat R + \varepsilon + \sqrt{\frac{n \ln 2 + \ln(1 / \delta)}{m}}
 
     The cells partition the examples, labels included. They and ``epsilon`` are fixed before the
     data (Theorem 1.3.5).

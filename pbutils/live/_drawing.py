@@ -65,7 +65,7 @@ def view(
     """Describe one setting of the stops for the script."""
     return {
         "panels": drawn,
-        "legend": [{"label": k, "look": _svg.look(x)} for k, x in _svg.legend(panels).items()],
+        "legend": [{"label": k, "look": _svg.swatch(x)} for k, x in _svg.legend(panels).items()],
         "readouts": readouts_spec(readouts, graph),
         "graph": graph.nodes,
     }

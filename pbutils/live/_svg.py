@@ -12,6 +12,8 @@ from matplotlib.collections import Collection, LineCollection, PathCollection, Q
 from matplotlib.colors import to_hex
 from matplotlib.container import Container
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from pbutils.live._style import GREY, HEIGHT, INK, WIDTH, tidy
@@ -101,6 +103,21 @@ def look(artist: Artist | Container) -> dict[str, Any]:
     if isinstance(drawn, PathCollection):
         return {"dots": _dots(face, face[3], 7)}
     return {"area": {"fill": _colour(face), "opacity": float(face[3])}}
+
+
+def swatch(artist: Artist | Container) -> dict[str, Any]:
+    """The look of a legend's entry, in which a marker keeps its shape."""
+    result = look(artist)
+    if isinstance(artist, Line2D) and "dots" in result and artist.get_marker() not in (".", "o"):
+        marker = MarkerStyle(artist.get_marker())
+        strokes: Any = marker.get_path().to_polygons(
+            marker.get_transform() + Affine2D().scale(8, -8).translate(13, 6), closed_only=False
+        )
+        outline = "".join("M" + "L".join(f"{x:.1f},{y:.1f}" for x, y in s) for s in strokes)
+        dots = result.pop("dots")
+        width = 1 if marker.is_filled() else 2
+        result["marker"] = dots | {"d": outline, "fill": dots["stroke"], "stroke-width": width}
+    return result
 
 
 def _stroke(colour: Any, alpha: float | None, width: float, dashes: Any) -> dict[str, Any]:

@@ -130,3 +130,14 @@ def test_frames_store_what_they_share_once():
         return len(figure._repr_html_())
 
     assert size(12) - size(2) < 10 * 3000
+
+
+def test_the_legend_keeps_a_markers_shape():
+    @live.frames("Two kinds of marker.", x=live.Stops("x", [0, 1]))
+    def figure(ax, x):
+        ax.plot(x, 0, "o", label="round")
+        ax.plot(x, 1, "^", label="up")
+
+    round_, up = (entry["look"] for entry in figure._spec["views"][0]["legend"])
+    assert "dots" in round_ and "dots" not in up
+    assert up["marker"]["d"] == "M13.0,2.0L9.0,10.0L17.0,10.0L13.0,2.0"

@@ -81,7 +81,7 @@ function makeLegend(entries, hidden, onToggle) {
   return entries.map(({ label, look }) => {
     const parts = Object.entries(look).map(([part, attributes]) => {
       const width = part === "dots" ? 8 : Math.min(attributes["stroke-width"] ?? 0, 9);
-      return svg("path", { ...attributes, "stroke-width": width, d: SAMPLE[part] });
+      return svg("path", { d: SAMPLE[part], ...attributes, "stroke-width": width });
     });
     const swatch = svg("svg", { viewBox: "0 0 26 12", "aria-hidden": "true" }, ...parts);
     if (!onToggle) return html("span", {}, swatch, label);
