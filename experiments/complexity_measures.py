@@ -7,7 +7,6 @@ import math
 
 import numpy as np
 import torch
-from torch.nn.functional import avg_pool2d
 
 from experiments import runner
 from experiments.methods import gibbs, images
@@ -19,8 +18,8 @@ CONCENTRATIONS = [round(x) for x in np.geomspace(math.sqrt(M), M, 5)]
 def work(data: str, measure: str, augmented: bool, depth: int, width: int) -> runner.Rows:
     torch.manual_seed(SEED)
     (X, y), (X_test, y_test) = images.train_and_test(data)
-    turned = avg_pool2d(gibbs.augment(X), 2).flatten(1) if augmented else None
-    X, X_test = (avg_pool2d(x, 2).flatten(1) for x in (X, X_test))
+    turned = images.halved(gibbs.augment(X)) if augmented else None
+    X, X_test = images.halved(X), images.halved(X_test)
     widths, rows = [196, *[width] * (depth - 1), 10], []
     for concentration in CONCENTRATIONS[:: 1 if (depth, width, augmented) == (2, 64, False) else 2]:
         # Each value takes a fifth of delta, so that the best of the five may be quoted.

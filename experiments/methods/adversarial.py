@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from pbutils import bounds, categorical_kl, kl_inverse_upper
-from pbutils._arrays import Array, namespace
+from pbutils._arrays import Array
 
 BATCH, RATE, JITTER = 64, 0.01, 0.01
 
@@ -130,11 +130,6 @@ def learn_posterior(margins: Tensor, prior: SoftVote, bound: Callable[..., Tenso
 def averaged_bound(risk: Array, kl: Array, m: int, delta: float = 0.05) -> Array:
     """Equation 3.6, before doubling."""
     return kl_inverse_upper(risk, (kl + math.log((m + 1) / delta)) / m)
-
-
-def averaged_root_bound(risk: Array, kl: Array, m: int, delta: float = 0.05) -> Array:
-    """Equation 3.7, before doubling."""
-    return risk + namespace(kl).sqrt((kl + math.log((m + 1) / delta)) / (2 * m))
 
 
 def total_variation(margins: Tensor, weights: Tensor) -> float:

@@ -110,7 +110,6 @@ def test_monte_carlo_training_lowers_the_exact_risk():
 def test_adversarial_check_values():
     assert adversarial.averaged_bound(0.1, 5, 1000) == pytest.approx(0.1595761913262)
     assert adversarial.averaged_bound(0.1, 5, 1000, 0.005) == pytest.approx(0.1646131585214)
-    assert adversarial.averaged_root_bound(0.1, 5, 1000) == pytest.approx(0.1863263779295)
     assert bounds.mcallester(0.1, 5, 1000, 0.005) + 0.02 == pytest.approx(0.2049862994447)
 
 
