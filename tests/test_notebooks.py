@@ -33,3 +33,11 @@ def test_lesson_has_figures_and_solved_exercises(path):
     for i in exercises:
         assert "solution" in tags[i + 1]
         assert cells[i + 1].cell_type == "markdown" or "check" in tags[i + 2]
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=page_name)
+def test_visible_code_fits_the_page(path):
+    hidden = {"hide-input", "remove-input", "remove-cell"}
+    for cell in nbformat.read(path, as_version=4).cells:
+        if cell.cell_type == "code" and not hidden & set(cell.metadata.get("tags", [])):
+            assert [line for line in cell.source.splitlines() if len(line) > 84] == []
