@@ -43,10 +43,14 @@ def _article(page: str) -> Tag:
     for body in article.select(".proof section"):
         body.name = "div"  # reveal.js takes every section for a slide
     for dropdown in article.select("details.sd-dropdown"):
+        name = dropdown.select("summary")[0].get_text().strip()
+        if not name.startswith("Proof"):  # an aside for readers
+            dropdown.extract()
+            continue
         parts = dropdown.select(".sd-summary-content > *")
         for part in parts:
             part["data-proof"] = ""
-        parts[0]["data-proof"] = dropdown.select("summary")[0].get_text().strip() + ". "
+        parts[0]["data-proof"] = f"{name}. "
         dropdown.replace_with(*parts)
     for cell in article.select(".cell"):
         code = cell.select_one(".cell_input")

@@ -1,12 +1,16 @@
 """Copies of the notebooks without solutions, in which a code exercise is a blank with its check."""
 
 import ast
+import re
 import shutil
 from pathlib import Path
 
 import nbformat
 
 from course import BOOK
+
+# The pages for teachers hold the exam's solutions, so a student's copy goes without them.
+_TO_TEACHING = re.compile(r"\[([^\]]*)\]\((?:\.\./)?teaching/[^)]*\)")
 
 
 def blank(solution: str) -> str:
@@ -34,7 +38,9 @@ def student_copy(path: Path) -> nbformat.NotebookNode:
 
 
 def write(out: Path) -> None:
-    """Copy the whole book but its exam, so that the links between pages keep working."""
+    """Copy the whole book but the pages for teachers, so that the links between pages keep working."""
     shutil.copytree(BOOK, out, ignore=shutil.ignore_patterns("_*", ".*", "teaching"))
     for path in out.rglob("*.ipynb"):
         nbformat.write(student_copy(path), path)
+    for path in [out / "index.ipynb", *out.rglob("*.md")]:
+        path.write_text(_TO_TEACHING.sub(r"\1", path.read_text("utf-8")), "utf-8")

@@ -14,7 +14,9 @@ def execute_one_page(app: Sphinx, config: Any) -> None:
     if page := os.environ.get("BOOK_PAGE"):
         book = Path(app.srcdir, "book")
         others = set(book.rglob("*.ipynb")) - {book / f"{page}.ipynb"}
-        config.nb_execution_excludepatterns = sorted(p.relative_to(book).as_posix() for p in others)
+        config.nb_execution_excludepatterns = sorted(
+            p.relative_to(book).as_posix() for p in others
+        )
 
 
 def show_launch_buttons(app: Sphinx, config: Any) -> None:
@@ -32,7 +34,9 @@ def depend_on_code(app: Sphinx, docname: str, source: list[str]) -> None:
     """Run a notebook again when the code or the results that it may read have changed."""
     if not str(app.env.doc2path(docname)).endswith(".ipynb"):
         return
-    if os.environ.get("BOOK_PAGE", docname.removeprefix("book/")) != docname.removeprefix("book/"):
+    if os.environ.get(
+        "BOOK_PAGE", docname.removeprefix("book/")
+    ) != docname.removeprefix("book/"):
         return
     for folder in ("pbutils", "experiments/methods", "experiments/results"):
         for path in Path(app.srcdir, folder).rglob("*"):
@@ -43,16 +47,28 @@ def depend_on_code(app: Sphinx, docname: str, source: list[str]) -> None:
 def name_folded_cells(app: Sphinx, doctree: nodes.document) -> None:
     for cell in doctree.findall(nodes.container):
         if "prompt_show" in cell:
-            what = "the solution" if "tag_solution" in cell["classes"] else "the plotting code"
-            cell["prompt_show"], cell["prompt_hide"] = f"Show {what}", f"Hide {what}"
+            what = (
+                "the solution"
+                if "tag_solution" in cell["classes"]
+                else "the plotting code"
+            )
+            cell["prompt_show"], cell["prompt_hide"] = (
+                f"Show {what}",
+                f"Hide {what}",
+            )
 
 
-def print_no_plotting_code(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+def print_no_plotting_code(
+    app: Sphinx, doctree: nodes.document, docname: str
+) -> None:
     """Paper cannot fold it away."""
     if app.builder.format != "latex":
         return
     for part in list(doctree.findall(nodes.container)):
-        if "cell_input" in part["classes"] and "tag_hide-input" in part.parent["classes"]:
+        if (
+            "cell_input" in part["classes"]
+            and "tag_hide-input" in part.parent["classes"]
+        ):
             part.parent.remove(part)
 
 
@@ -61,14 +77,18 @@ def keep_punctuation_with_formulas(app: Sphinx, doctree: nodes.document) -> None
     for formula in doctree.findall(nodes.math):
         after = formula.next_node(descend=False, siblings=True)
         if isinstance(after, nodes.Text) and after[:1] in (",", ".", ";", ":"):
-            formula.replace(formula[0], nodes.Text(rf"{formula.astext()}\text{{{after[0]}}}"))
+            formula.replace(
+                formula[0], nodes.Text(rf"{formula.astext()}\text{{{after[0]}}}")
+            )
             after.parent.replace(after, nodes.Text(after[1:]))
 
 
 def number_exercises_by_page(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Count from 1 on each page, as JupyterLab does."""
     for kinds in env.toc_fignumbers.values():
-        kinds["exercise"] = {key: (i,) for i, key in enumerate(kinds.get("exercise", {}), 1)}
+        kinds["exercise"] = {
+            key: (i,) for i, key in enumerate(kinds.get("exercise", {}), 1)
+        }
     return []
 
 

@@ -32,6 +32,14 @@ def test_the_question_comes_before_its_answer_and_exercises_stay_out():
     assert first.select_one(".fragment").text == "Because."
 
 
+def test_a_proof_is_lectured_and_an_aside_is_not():
+    box = """<details class="sd-dropdown"><summary>{}</summary>
+    <div class="sd-summary-content"><p>{}</p></div></details>"""
+    assert texts(box.format("Proof", "Add.") + box.format("Our runs", "Short."))[1:] == [
+        "Part Add."
+    ]
+
+
 def test_a_theorem_holds_no_section():
     _, slide = cut('<div class="proof"><section><p>It holds.</p></section></div>')
     assert slide.select(".proof p") and not slide.select("section")

@@ -1,5 +1,7 @@
 """The student copies. nbval has run the same checks on the solutions."""
 
+import re
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -20,6 +22,15 @@ def test_a_blank_keeps_the_signature_alone():
 def test_lessons_are_in_order():
     names = [path.stem for path in lessons()]
     assert names.index("learning-from-samples") < names.index("fast-rates") < names.index("anytime")
+
+
+def test_no_link_between_the_copies_is_dead(tmp_path):
+    students.write(tmp_path / "students")
+    pages = [x for x in tmp_path.rglob("*") if x.suffix in (".md", ".ipynb")]
+    for page in pages:
+        for target in re.findall(r"\]\(([\w./-]+\.(?:md|ipynb))", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    assert len(pages) > 25 and not (tmp_path / "students" / "teaching").exists()
 
 
 @pytest.mark.parametrize("path", lessons(), ids=page_name)
