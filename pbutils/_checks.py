@@ -7,7 +7,7 @@ from typing import NamedTuple, ParamSpec
 
 import numpy as np
 
-from pbutils._arrays import Array, Symbolic, concrete, is_tensor, like
+from pbutils._arrays import Array, Symbolic, concrete, is_tensor, like, refuse_sliders
 
 P = ParamSpec("P")
 
@@ -85,11 +85,15 @@ def check(name: str, value: Array, rule: Rule | None = None) -> Array:
 
 
 def number(name: str, value: Array, rule: Rule | None = None) -> float:
-    """Check an argument that must be a single number."""
-    value = concrete(check(name, value, rule))
+    """Check an argument that must be a single, plain number."""
+    refuse_sliders(name, value)
+    return float(concrete(single(name, check(name, value, rule))))
+
+
+def single(name: str, value: Array) -> Array:
     if value.shape:
-        raise ValueError(f"{name} must be one number, got shape {value.shape}.")
-    return float(value)
+        raise ValueError(f"{name} must be one number, got shape {tuple(value.shape)}.")
+    return value
 
 
 def count(name: str, value: Array, rule: Rule = COUNT) -> int:

@@ -8,7 +8,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
-from pbutils._arrays import Array, concrete
+from pbutils._arrays import Array, concrete, refuse_sliders
 from pbutils._checks import Rule, check, count, whole
 
 ENDLESS = 10**15  # examples, at which doubt is below all that is shown
@@ -40,6 +40,7 @@ def round_up(bound: Array, decimals: int = 3) -> Array:
     >>> round_up(0.1531), round_up(0.25), round_up([0.0101, 0.5], 2).tolist()
     (0.154, 0.25, [0.02, 0.5])
     """
+    refuse_sliders("round_up", bound)
     decimals = count("decimals", decimals, whole(0, "It counts the digits after the point."))
     values = concrete(check("bound", bound, Rule(lambda x: x == x, "be a number", "")))
     values = bound.astype(float) if hasattr(bound, "iloc") else values

@@ -18,7 +18,7 @@ from pbutils._checks import (
     checked,
     non_negative,
     normalised,
-    number,
+    single,
     unit,
 )
 from pbutils._kl_root import kl_root
@@ -122,7 +122,7 @@ def categorical_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
     >>> round(categorical_renyi([0.2, 0.3, 0.5], [1 / 3, 1 / 3, 1 / 3], order=2), 4)
     0.131
     """
-    number("order", order, ORDER)
+    single("order", order)
     xp = namespace(posterior)
     posterior, prior = _distributions(posterior, prior)
     regular = (posterior > 0) & (prior > 0)
@@ -177,7 +177,7 @@ def gaussian_renyi(
     >>> gaussian_renyi(3, 1, 0, 1, order=2), gaussian_renyi(0, 1.5, 0, 1, order=2)
     (9.0, inf)
     """
-    number("order", order, ORDER)
+    single("order", order)
     xp = namespace(mean)
     shift, log_ratio = _standardised(mean, std, prior_mean, prior_std)
     excess = (1 - order) * xp.expm1(log_ratio)  # v / prior variance - 1
@@ -223,7 +223,7 @@ def dirichlet_renyi(posterior: Array, prior: Array, *, order: Array) -> Array:
     >>> dirichlet_renyi([0.4, 3, 5], [1, 1, 1], order=2)
     inf
     """
-    number("order", order, ORDER)
+    single("order", order)
     _same_last_axis(posterior, prior)
     xp = namespace(posterior)
     mixed = posterior + (order - 1) * (posterior - prior)

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from scipy.special import ndtr
 
-from pbutils import bounds, live
+from pbutils import Certificate, bounds, live, round_up
 
 X = np.linspace(0, 1, 5)
 
@@ -68,6 +68,10 @@ def in_place(a):
         (lambda a: a * np.eye(5), "Loop over its rows"),
         (lambda a: bounds.clopper_pearson(0, 10, a), "live.frames"),
         (lambda a: bounds.seeger(0, 0, 2 * a, exact_xi=True), "cannot follow a slider"),
+        (lambda a: bounds.recursive(0.2, [0.9, 0.1, 0], 1, 99, gamma=a), "gamma cannot follow"),
+        (lambda a: bounds.prior_from_grid(1, [1, 2], a)[1], "delta cannot follow"),
+        (lambda a: Certificate.from_numbers(a, 5, 99).bound, "cannot follow a slider"),
+        (lambda a: round_up(a), "round_up cannot follow"),
         (in_place, "x = x \\+ y"),
     ],
 )
