@@ -107,7 +107,9 @@ def chernoff_geometric(
     r"""Bound the Gibbs risk as :func:`chernoff` does, more tightly for a tiny KL (Theorem 17).
 
     .. math:: R \le \hat R + \psi_*^{-1}\Big(\frac{e \max(\mathrm{KL}, 1)
-        + \ln((2 + \ln m) / \delta)}{m}\Big) \quad\text{if } \mathrm{KL} \le m
+        + \ln((2 + \ln m) / \delta)}{m}\Big)
+
+    It needs a KL of at most ``m``.
 
     Examples
     --------
@@ -137,9 +139,10 @@ def second_moment(
     r"""Bound the Gibbs risk of a loss of either sign by its second moments (Theorem 11).
 
     .. math:: R \le \hat R + \sqrt{\frac{2 s}{3m} \Big(\mathrm{KL}
-        + \ln\frac{2em (m + 1)^2 \ln(em)}{\delta}\Big)} \quad\text{if } s \max(\mathrm{KL}, 1) \le m
+        + \ln\frac{2em (m + 1)^2 \ln(em)}{\delta}\Big)}
 
-    Here s is ``sample_square + 2 * true_square + 1``. The constants are the book's own.
+    Here s is ``sample_square + 2 * true_square + 1``, and the theorem needs
+    :math:`s \max(\mathrm{KL}, 1) \le m`. The constants are the book's own.
 
     Parameters
     ----------

@@ -40,9 +40,10 @@ def bernstein(risk: Array, kl: Array, m: Array, delta: Array = 0.05, *, variance
     r"""Bound the Gibbs risk by a known limit on the posterior's mean ``variance`` of the loss.
 
     .. math:: R \le \hat R + \begin{cases} 2.15 \sqrt{(e - 2) v A / m} & A \le (e - 2) v m \\
-        2A / m & \text{otherwise} \end{cases} \qquad A = \mathrm{KL} + \ln\frac\nu\delta
+        2A / m & \text{otherwise} \end{cases}
 
-    The loss lies in [0, 1], and :math:`\nu` counts a grid of ratio 1.15.
+    The loss lies in [0, 1]. Here :math:`A = \mathrm{KL} + \ln(\nu / \delta)`, where :math:`\nu` counts
+    a grid of ratio 1.15.
 
     References
     ----------
@@ -199,10 +200,10 @@ def coin_betting(losses: Array, posterior: Array, kl: float, delta: float = 0.05
     r"""Bound the Gibbs risk of finitely many hypotheses from all their losses, for all m at once.
 
     .. math:: R \le \min_{\nu_h \ge 1} \mathbb E_\rho \nu_h - \exp\Big(\mathbb E_\rho \frac1m \sum_i
-        \ln(\nu_h - \ell_{ih}) - \frac{\mathrm{KL} + \ln(K_m / \delta)}{m}\Big), \qquad
-        K_m = 4^m \big/ \tbinom{2m}{m}
+        \ln(\nu_h - \ell_{ih}) - B\Big)
 
-    It is never above :func:`anytime_seeger`. It takes no tensors, and returns a float.
+    Here :math:`B = (\mathrm{KL} + \ln(K_m / \delta)) / m` and :math:`K_m = 4^m / \binom{2m}{m}`. The
+    bound is never above :func:`anytime_seeger`. It takes no tensors, and returns a float.
 
     Parameters
     ----------

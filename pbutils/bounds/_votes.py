@@ -117,8 +117,9 @@ def c_bound_lacasse(
 ) -> Array:
     r"""Bound a vote's risk by the worst C-bound in one confidence region for (e, d).
 
-    .. math:: \sup\Big\{C(e + d/2, d) : \mathrm{kl}_3(\hat e, \hat d \| e, d)
-        \le \frac{2\,\mathrm{KL} + \ln((2\sqrt m + m) / \delta)}{m}\Big\}
+    .. math:: \sup\Big\{C(e + d/2, d) : \mathrm{kl}_3(\hat e, \hat d \| e, d) \le B\Big\}
+
+    .. math:: B = \frac{2\,\mathrm{KL} + \ln((2\sqrt m + m) / \delta)}{m}
 
     Here :math:`\mathrm{kl}_3` is the KL divergence between laws on three outcomes. Where the region
     reaches a Gibbs risk of 1/2, the bound is 1 and its gradient 0.

@@ -28,6 +28,9 @@ STRAY_LABELS = """() => [...document.querySelectorAll(".pb-panel text")].filter(
   const [a, b] = [text, text.closest(".pb-live")].map((x) => x.getBoundingClientRect());
   return a.width && (a.left < b.left || a.right > b.right);
 }).map((text) => text.textContent)"""
+CUT_FORMULAS = """() => [...document.querySelectorAll("article .math mjx-math")]
+  .filter((x) => x.offsetWidth > x.closest("div, p, li").clientWidth + 1)
+  .map((x) => x.closest(".math").textContent)"""
 
 
 def probes_by_figure(name):
@@ -52,6 +55,8 @@ def test_page_is_sound_on_a_phone(page, site, name):
     assert page.errors == []
     assert page.locator("mjx-merror, mjx-mtext[style*='red'], .cell_output .stderr").count() == 0
     assert re.findall(r".{0,30}(?:\$|\\[a-z(\[]|:::).{0,30}", page.evaluate(PROSE)) == []
+    page.evaluate("fitFormulas()")
+    assert page.evaluate(CUT_FORMULAS) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.evaluate(STRAY_LABELS) == []
     assert (BUILD / "html" / "book" / f"{name}.html").stat().st_size < 4e6
