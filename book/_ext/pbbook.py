@@ -47,15 +47,10 @@ def depend_on_code(app: Sphinx, docname: str, source: list[str]) -> None:
 def name_folded_cells(app: Sphinx, doctree: nodes.document) -> None:
     for cell in doctree.findall(nodes.container):
         if "prompt_show" in cell:
-            what = (
-                "the solution"
-                if "tag_solution" in cell["classes"]
-                else "the plotting code"
-            )
-            cell["prompt_show"], cell["prompt_hide"] = (
-                f"Show {what}",
-                f"Hide {what}",
-            )
+            what = "plotting code" if "@live." in cell.astext() else "code"
+            what = "solution" if "tag_solution" in cell["classes"] else what
+            cell["prompt_show"] = f"Show the {what}"
+            cell["prompt_hide"] = f"Hide the {what}"
 
 
 def print_no_plotting_code(
